@@ -1,0 +1,17 @@
+from .embedding.node2vec import DeepWalk as DeepWalk
+from .embedding.node2vec import Node2Vec as Node2Vec
+from .embedding.walks import random_walks as random_walks
+from .engine.config import config_context as config_context
+from .errors import HopkitError as HopkitError
+from .graph.frames import from_pandas as from_pandas
+from .graph.graph import Graph as Graph
+from .graph.interop import from_networkx as from_networkx
+from .graph.interop import from_scipy as from_scipy
+from .io.edges import read_graph as read_graph
+from .io.nodes import read_labels as read_labels
+from .io.writers import write_embedding as write_embedding
+from .nodes.clustering import clustering as clustering
+from .nodes.degree import degree as degree
+from .nodes.features import node_features as node_features
+from .nodes.pagerank import pagerank as pagerank
+from .tasks.node_classifier import NodeClassifier as NodeClassifier

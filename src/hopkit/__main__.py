@@ -1,0 +1,3 @@
+from hopkit.cli.main import main
+
+main()

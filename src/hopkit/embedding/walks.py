@@ -1,0 +1,119 @@
+"""Random walks: uniform, weighted, directed, and with node2vec's second-order bias."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from hopkit.arrays import Array, frozen
+from hopkit.embedding.steps import (
+    Bias,
+    Terrain,
+    first_order_walks,
+    second_order_walks,
+    walker_space,
+)
+from hopkit.engine.memory import require_memory
+from hopkit.engine.runner import run
+from hopkit.errors import check_count, check_positive
+from hopkit.graph.csr import NO_VALUES
+from hopkit.graph.graph import Graph, check_graph
+from hopkit.primitives.alias import alias_tables
+from hopkit.primitives.edge_filter import edge_filter
+from hopkit.primitives.random import seed_from
+
+_NOTHING = frozen([], np.int64)
+
+
+def random_walks(
+    graph: Graph,
+    n_walks: int = 10,
+    length: int = 80,
+    p: float = 1.0,
+    q: float = 1.0,
+    *,
+    weight: Hashable | None = "weight",
+    random_state: int | None = 0,
+) -> Array:
+    """Walk from every node, following edges with a chance proportional to their weight.
+
+    After the first step, a walk that came from t multiplies the weight of the edge to x by 1/p
+    if x is t, by 1 if t has an edge to x, and by 1/q otherwise (Grover and Leskovec, KDD 2016).
+    An edge of weight 0 counts as absent. Memory is linear in the edges for any p and q.
+
+    Args:
+        n_walks: Walks from each node.
+        length: Nodes in a walk, its start included.
+        weight: The edge attribute to follow, or None to treat all edges alike.
+
+    Returns:
+        int32 positions in ``graph.ids``, with -1 after a dead end. Row ``r * n_nodes + v`` is
+        the r-th walk from node v.
+
+    >>> import hopkit as hk
+    >>> path = hk.from_scipy([[0, 1, 0], [0, 0, 1], [0, 0, 0]], directed=True)
+    >>> random_walks(path, n_walks=1, length=3).tolist()
+    [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
+    """
+    corpus = Corpus(graph, n_walks, length, p, q, weight, random_state)
+    require_memory(
+        len(corpus) * (4 * corpus.length + 8),
+        f"a table of {len(corpus):,} walks",
+        "take fewer or shorter ones, or stream them with `hopkit walks` or Node2Vec",
+    )
+    return corpus.walks(np.arange(len(corpus)), label="Walking")
+
+
+class Corpus:
+    """The walks of `random_walks`, made on demand by their row numbers and never stored."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        n_walks: int,
+        length: int,
+        p: float,
+        q: float,
+        weight: Hashable | None,
+        random_state: int | None,
+    ) -> None:
+        check_graph(graph)
+        self.n_nodes = graph.n_nodes
+        self.n_walks = check_count("n_walks", n_walks)
+        self.length = check_count("length", length)
+        p, q = check_positive("p", p), check_positive("q", q)
+        self._seed = seed_from(random_state, "walks")
+        self._bias = None
+        if (p, q) != (1, 1) and length > 2:
+            self._bias = Bias(min(min(q, 1.0) / p, 1e290), min(q, 1.0), 1 / max(q, 1.0))
+
+        csr = graph.adjacency(weight).without_zeros()
+        self._terrain = Terrain(
+            *csr,
+            totals=frozen(csr.row_sums()) if csr.weighted and self._bias else NO_VALUES,
+            aliases=alias_tables(*csr) if csr.weighted else _NOTHING,
+            words=edge_filter(csr.indptr, csr.indices) if self._bias and q != 1 else _NOTHING,
+            directed=graph.directed,
+        )
+        self._cost = 5.0 * length
+        if self._bias:
+            most_trials = csr.degrees().max(initial=1)
+            self._cost *= 2 * min(max(q, 1 / q), float(most_trials))
+
+    def __len__(self) -> int:
+        return self.n_nodes * self.n_walks
+
+    def walks(self, numbers: Array, label: str | None = None) -> Array:
+        out = np.empty((len(numbers), self.length), np.int32)
+        shared = self._seed, frozen(numbers, np.int64), self.length, out.reshape(-1)
+        task = second_order_walks if self._bias else first_order_walks
+        arguments = (self._terrain, self._bias) if self._bias else (self._terrain,)
+        run(
+            task,
+            len(numbers),
+            *arguments,
+            *shared,
+            cost=self._cost,
+            scratch=walker_space,
+            label=label,
+        )
+        return out

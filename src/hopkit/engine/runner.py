@@ -1,0 +1,120 @@
+"""The one way to run work on several threads.
+
+Work is a range of items. It is cut into chunks by estimated cost alone, never by the number of
+threads, and results come back in chunk order, so any thread count gives the same bytes. The
+calling thread works too, and sees Ctrl-C each time it finishes a chunk.
+"""
+
+import contextvars
+import itertools
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from numba.extending import is_jitted
+
+from hopkit.arrays import Array
+from hopkit.engine.config import config_context, n_threads
+from hopkit.engine.progress import progress_bar
+
+Result = TypeVar("Result")
+
+# Costs are rough nanoseconds.
+CHEAPEST_CHUNK = 1e5  # less would not repay handing it to a thread
+DEAREST_CHUNK = 5e7  # an estimate ten times too low still stops within a second of Ctrl-C
+USUAL_CHUNKS = 64
+
+
+def run(
+    task: Callable[..., Result],
+    n_items: int,
+    *arguments: Any,
+    cost: float | Array,
+    scratch: Callable[[], tuple[Any, ...]] = tuple,
+    label: str | None = None,
+) -> list[Result]:
+    """Call ``task(start, stop, *arguments, *scratch())`` on every chunk of ``range(n_items)``.
+
+    Args:
+        cost: Nanoseconds for one item, or the running total before each item and after the last.
+        scratch: Makes the working arrays of one thread, which it reuses from chunk to chunk.
+        label: Text for the progress bar; without it there is none.
+    """
+    bounds = cut(n_items, cost)
+    n_chunks = len(bounds) - 1
+    if n_chunks == 1:
+        return [task(0, n_items, *arguments, *scratch())]
+    results: list[Any] = [None] * n_chunks
+    tickets = itertools.count()
+    stopped = threading.Event()
+    own_scratch = scratch()
+    if is_jitted(task):
+        task(0, 0, *arguments, *own_scratch)  # compile on this thread, where Ctrl-C is heard
+
+    with progress_bar(label) as report:
+
+        def work(is_caller: bool) -> None:
+            space = own_scratch if is_caller else scratch()
+            while not stopped.is_set() and (chunk := next(tickets)) < n_chunks:
+                results[chunk] = task(bounds[chunk], bounds[chunk + 1], *arguments, *space)
+                if is_caller:
+                    report(chunk / n_chunks)
+
+        together(work, min(n_threads(), n_chunks), stopped.set)
+    return results
+
+
+def cut(n_items: int, cost: float | Array) -> list[int]:
+    """The first item of each chunk, then `n_items`."""
+    total = float(cost[n_items] if isinstance(cost, np.ndarray) else cost * n_items)
+    target = min(max(total / USUAL_CHUNKS, CHEAPEST_CHUNK), DEAREST_CHUNK)
+    n_chunks = min(int(total / target), n_items)
+    if n_chunks <= 1:
+        return [0, n_items]
+    if not isinstance(cost, np.ndarray):
+        return [n_items * chunk // n_chunks for chunk in range(n_chunks + 1)]
+    levels = (np.arange(1, n_chunks) * (total / n_chunks)).astype(cost.dtype)
+    return sorted({0, *cost.searchsorted(levels).tolist(), n_items})
+
+
+def together(work: Callable[[bool], None], n_workers: int, stop: Callable[[], None]) -> None:
+    """Run ``work(True)`` here and ``work(False)`` on other threads; call `stop` if one fails.
+
+    The caller's share must be able to finish the job alone, since the pool may be busy.
+    """
+
+    def guarded(is_caller: bool) -> None:
+        try:
+            with config_context(n_jobs=1, progress=False):  # work inside work stays on its thread
+                work(is_caller)
+        except BaseException:
+            stop()
+            raise
+
+    helpers = []
+    try:
+        for _ in range(n_workers - 1):
+            helpers.append(_pool().submit(contextvars.copy_context().run, guarded, False))
+        guarded(True)
+    except BaseException:
+        stop()
+        raise
+    finally:
+        started = [helper for helper in helpers if not helper.cancel()]
+        if started:
+            wait(started)
+    for helper in started:
+        helper.result()
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1024, thread_name_prefix="hopkit")  # threads start when needed
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits no threads

@@ -1,0 +1,282 @@
+"""The graph itself."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from hopkit.arrays import Array, frozen
+from hopkit.errors import HopkitError
+from hopkit.graph.csr import CSR
+from hopkit.graph.ids import as_index, locate, some_of, union
+from hopkit.graph.keys import edge_keys, edge_numbers, from_keys
+from hopkit.store.atomic import PathLike
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy import sparse
+
+Derived = TypeVar("Derived")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An immutable graph with named nodes. Make one with `read_graph` or a ``from_*`` function.
+
+    Attributes:
+        ids: The nodes' names. A node's position here is its number in every array.
+        directed: Whether edges have a direction.
+        n_merged: How many input rows repeated an edge.
+    """
+
+    ids: pd.Index
+    csr: CSR
+    directed: bool = False
+    n_merged: int = 0
+    # Rows follow the nodes and the edges. Events hold their endpoints as positions.
+    _node_table: pd.DataFrame | None = None
+    _edge_table: pd.DataFrame | None = None
+    _event_table: pd.DataFrame | None = None
+    _memos: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.ids)
+
+    @property
+    def n_edges(self) -> int:
+        """Distinct pairs, self-loops included."""
+        n_slots = len(self.csr.indices)
+        return n_slots if self.directed else (n_slots + len(self.looped)) // 2
+
+    @property
+    def weighted(self) -> bool:
+        return self.csr.weighted
+
+    @property
+    def bipartite(self) -> bool:
+        """Whether the nodes were given as two sides, so that `ids` holds (side, id) pairs."""
+        return isinstance(self.ids, pd.MultiIndex)
+
+    @cached_property
+    def looped(self) -> Array:
+        """The positions of the nodes that have a self-loop."""
+        return frozen(np.flatnonzero(self.csr.unweighted().diagonal()))
+
+    @property
+    def edge_attributes(self) -> list[Hashable]:
+        return [] if self._edge_table is None else list(self._edge_table.columns)
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        """Node attributes, indexed by id."""
+        if self._node_table is None:
+            return pd.DataFrame(index=self.ids)
+        return self._node_table.copy().set_axis(self.ids)
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """One row for each edge: source, target, the weight if there is one, and attributes."""
+        table = self.pair_table(*self.endpoints())
+        if self.weighted:
+            table["weight"] = self.by_edge(self.csr.values)
+        return table if self._edge_table is None else pd.concat([table, self._edge_table], axis=1)
+
+    @property
+    def events(self) -> pd.DataFrame | None:
+        """Every input row, if rows have times or repeat an edge with other attributes."""
+        if (events := self._event_table) is None:
+            return None
+        pairs = self.pair_table(events["source"].to_numpy(), events["target"].to_numpy())
+        return pd.concat([pairs, events.iloc[:, 2:]], axis=1)
+
+    def positions(self, ids: Any) -> Array:
+        """Where some ids stand in `ids`. An unknown id is an error that names it."""
+        wanted = as_index(ids)
+        positions = locate(self.ids, wanted)
+        if (positions < 0).any():
+            hint = "; ids of a bipartite graph are (side, id) pairs" if self.bipartite else ""
+            raise HopkitError(f"the graph has no node {some_of(wanted[positions < 0])}{hint}")
+        return positions
+
+    def pair_table(self, sources: Array, targets: Array) -> pd.DataFrame:
+        """Pairs of positions as columns of ids. On a bipartite graph the column tells the side."""
+        names = self.ids.get_level_values(-1)
+        return pd.DataFrame({"source": names.take(sources), "target": names.take(targets)})
+
+    def endpoints(self) -> tuple[Array, Array]:
+        """The positions at the two ends of each edge, in the order of `edges`."""
+        return self.by_edge(self.csr.owners()), self.by_edge(self.csr.indices)
+
+    def by_edge(self, slot_values: Array) -> Array:
+        """Values held by slot of `csr`, rearranged to follow `edges`."""
+        if self.directed:
+            return slot_values
+        return cast(Array, slot_values[self.csr.owners() <= self.csr.indices])
+
+    def by_slot(self, edge_values: Array) -> Array:
+        """Values that follow `edges`, rearranged to be held by slot of `csr`."""
+        return edge_values if self.directed else edge_values[edge_numbers(self.csr)]
+
+    def adjacency(self, weight: Hashable | None = "weight") -> CSR:
+        """Rows whose values are the weights, or an edge attribute, or absent for None."""
+        if weight is None:
+            return self.csr.unweighted()
+        if weight == "weight":
+            return self.csr
+        return self.memo(("adjacency", weight), lambda: self._adjacency_from(weight))
+
+    def incoming(self, weight: Hashable | None = "weight") -> CSR:
+        """As `adjacency`, but a row lists the nodes that point to it."""
+        csr = self.adjacency(weight)
+        key = "incoming", weight if csr.weighted else None
+        return self.memo(key, csr.transposed) if self.directed else csr
+
+    def _adjacency_from(self, name: Hashable) -> CSR:
+        if self._edge_table is None or name not in self._edge_table:
+            known = ["weight"] * self.weighted + self.edge_attributes
+            raise HopkitError(f"the edges have no attribute {name!r}; they have {known or 'none'}")
+        given = self._edge_table[name]
+        values = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        if (edge := first_bad_weight(values)) is not None:
+            raise HopkitError(
+                f"edge {self.edge_name(edge)} has {name} {given.iloc[edge]}; {WEIGHT_RULE}"
+            )
+        return self.csr._replace(values=frozen(self.by_slot(values)))
+
+    def edge_name(self, edge: int) -> str:
+        return "-".join(str(self.ids.get_level_values(-1)[end[edge]]) for end in self.endpoints())
+
+    def memo(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
+        """Something derived from the graph, computed once and kept for as long as the graph."""
+        if key not in self._memos:
+            self._memos[key] = compute()
+        return cast(Derived, self._memos[key])
+
+    def subgraph(self, ids: Any) -> "Graph":
+        """The graph induced by some nodes, with their attributes, in this graph's order."""
+        kept = np.unique(self.positions(ids))
+        places = np.full(self.n_nodes, -1)
+        places[kept] = np.arange(len(kept))
+        return self._renumbered(self.ids[kept], places)
+
+    def with_nodes(self, nodes: Any) -> "Graph":
+        """This graph with more nodes. A DataFrame indexed by id also gives them attributes."""
+        is_table = isinstance(nodes, pd.DataFrame)
+        wanted = as_index(nodes.index if is_table else nodes)
+        new = wanted[locate(self.ids, wanted) < 0]
+        graph = self
+        if len(new):
+            ids = union(self.ids, new)
+            graph = self._renumbered(ids, locate(ids, self.ids))
+        if not is_table or nodes.empty:
+            return graph
+        positions = pd.Index(graph.positions(wanted))
+        if not positions.is_unique:
+            raise HopkitError(f"node {some_of(wanted[positions.duplicated()])} has several rows")
+        table = nodes.set_axis(positions).reindex(range(graph.n_nodes))
+        if graph._node_table is not None:
+            older = graph._node_table.drop(columns=table.columns, errors="ignore")
+            table = pd.concat([older, table], axis=1)
+        return replace(graph, _node_table=table)
+
+    def _renumbered(self, ids: pd.Index, places: Array) -> "Graph":
+        """Move each node to a new position, dropping those sent to -1."""
+        sources, targets = (places[end] for end in self.endpoints())
+        kept = np.flatnonzero((sources >= 0) & (targets >= 0))
+        keys = edge_keys(sources[kept], targets[kept], self.directed)
+        order = np.argsort(keys)
+        kept = kept[order]
+        nodes, edges, events = self._node_table, self._edge_table, self._event_table
+        if nodes is not None:
+            nodes = nodes[places >= 0].set_axis(places[places >= 0]).reindex(range(len(ids)))
+        if edges is not None:
+            edges = edges.iloc[kept].reset_index(drop=True)
+        if events is not None:
+            events = events.assign(source=places[events["source"]], target=places[events["target"]])
+            events = events[(events["source"] >= 0) & (events["target"] >= 0)]
+            events = events.reset_index(drop=True)
+        csr = from_keys(keys[order], len(ids), self.directed)
+        graph = Graph(ids, csr, self.directed, self.n_merged, nodes, edges, events)
+        return graph.with_weights(self.by_edge(self.csr.values)[kept]) if self.weighted else graph
+
+    def with_weights(self, weights: Array) -> "Graph":
+        """This graph with other weights, given in the order of `edges`."""
+        weights = np.array(weights, np.float64)
+        if weights.shape != (self.n_edges,):
+            raise HopkitError(f"{weights.size:,} weights were given for {self.n_edges:,} edges")
+        if (edge := first_bad_weight(weights)) is not None:
+            raise HopkitError(
+                f"edge {self.edge_name(edge)} has weight {weights[edge]}; {WEIGHT_RULE}"
+            )
+        return replace(self, csr=self.csr._replace(values=frozen(self.by_slot(weights))))
+
+    def to_scipy(self, weight: Hashable | None = "weight") -> "sparse.csr_array":
+        """The adjacency matrix, with rows and columns in the order of `ids`."""
+        from scipy import sparse
+
+        indptr, indices, values = self.adjacency(weight)
+        data = values.copy() if len(values) else np.ones(len(indices))
+        kind = np.int32 if len(indices) < 2**31 else np.int64
+        shape = (self.n_nodes, self.n_nodes)
+        return sparse.csr_array((data, indices.astype(kind), indptr.astype(kind)), shape=shape)
+
+    def transition_matrix(self, weight: Hashable | None = "weight") -> "sparse.csr_array":
+        """The chance of each step of a random walk. A dead end has a row of zeros."""
+        matrix = self.to_scipy(weight)
+        matrix.eliminate_zeros()
+        matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+        return matrix
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The edge table, as `edges`."""
+        return self.edges
+
+    def to_networkx(self) -> "nx.Graph":
+        from hopkit.graph.interop import to_networkx
+
+        return to_networkx(self)
+
+    def save(self, path: PathLike) -> None:
+        """Write the whole graph to a .hopkit file, which `read_graph` opens."""
+        from hopkit.graph.saving import save_graph
+
+        save_graph(self, path)
+
+    def __repr__(self) -> str:
+        kinds = ["directed" if self.directed else "undirected"]
+        kinds += ["weighted"] * self.weighted + ["bipartite"] * self.bipartite
+        return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges, {', '.join(kinds)}>"
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        tables = self._node_table, self._edge_table, self._event_table
+        return _revived, (self.ids, self.csr, self.directed, self.n_merged, *tables)
+
+
+def _revived(ids: pd.Index, csr: CSR, *rest: Any) -> Graph:
+    return Graph(ids, CSR(*map(frozen, csr)), *rest)
+
+
+WEIGHT_RULE = "it must be a finite number, and not negative"
+
+
+def first_bad_weight(weights: Array) -> int | None:
+    bad = ~((weights >= 0) & (weights < np.inf))
+    return int(bad.argmax()) if bad.any() else None
+
+
+def check_graph(graph: object) -> None:
+    if not isinstance(graph, Graph):
+        raise HopkitError(
+            f"expected a hopkit Graph, not a {type(graph).__name__}; make one with read_graph, "
+            "from_pandas, from_scipy or from_networkx"
+        )

@@ -1,0 +1,137 @@
+"""Graphs to and from SciPy and NetworkX."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hopkit.errors import HopkitError
+from hopkit.graph.build import build_graph
+from hopkit.graph.frames import as_weights
+from hopkit.graph.graph import Graph
+from hopkit.graph.ids import as_index, some_of, two_sided
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def from_scipy(
+    matrix: Any, *, directed: bool = False, ids: Any = None, bipartite: bool = False
+) -> Graph:
+    """A graph from a sparse or dense adjacency matrix. Entries other than 0 and 1 make weights.
+
+    Args:
+        directed: If False, the matrix must be symmetric or have entries on one side only of each
+            pair.
+        ids: Names for the rows; by default their numbers.
+        bipartite: The rows are one side and the columns the other.
+    """
+    from scipy import sparse
+
+    try:
+        entries = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+        n_rows, n_columns = entries.shape
+    except (TypeError, ValueError) as error:
+        raise HopkitError(f"expected a matrix of numbers: {error}") from error
+    entries.sum_duplicates()
+    entries.eliminate_zeros()
+    if not bipartite and n_rows != n_columns:
+        raise HopkitError(
+            f"the matrix is {n_rows} x {n_columns}; if rows and columns are different kinds of "
+            "node, pass bipartite=True"
+        )
+    names = as_index(np.arange(n_rows) if ids is None else ids)
+    if len(names) != n_rows or not names.is_unique:
+        raise HopkitError(f"ids must be {n_rows:,} distinct names, one for each row")
+    if bipartite:
+        names = two_sided(names, as_index(np.arange(n_columns)))
+    elif not directed and np.isfinite(entries.data).all():
+        mirror = entries.T.tocsr()
+        clashes = (entries - mirror).multiply(entries.astype(bool)).multiply(mirror.astype(bool))
+        rows, columns = (abs(clashes) > 1e-9 * abs(entries)).nonzero()
+        if len(rows):
+            raise HopkitError(
+                f"the matrix has two weights between {some_of(names[[rows[0], columns[0]]])}; "
+                "make it symmetric, or pass directed=True"
+            )
+    pairs = entries.tocoo()
+    graph = build_graph(
+        names,
+        pairs.row,
+        pairs.col + n_rows * bipartite,
+        directed=directed,
+        weights=pairs.data if (pairs.data != 1).any() else None,
+        duplicates="first",
+    )
+    return replace(graph, n_merged=0, _edge_table=None)  # a mirror entry is no repeat
+
+
+def from_networkx(
+    graph: "nx.Graph", *, weight: Hashable | None = "weight", duplicates: str = "sum"
+) -> Graph:
+    """A graph from any NetworkX graph, with its nodes in the same order and all attributes.
+
+    Args:
+        weight: The edge attribute that holds the weights. An edge without it weighs 1.
+        duplicates: How the weights of a multigraph's parallel edges merge; see `read_graph`.
+    """
+    if not hasattr(graph, "is_multigraph"):
+        raise HopkitError(f"expected a NetworkX graph, not a {type(graph).__name__}")
+    ids = as_index(list(graph))
+    place = {node: at for at, node in enumerate(graph)}
+    edges = list(graph.edges(data=True))
+    sources, targets = (
+        np.fromiter((place[edge[end]] for edge in edges), np.uint32, len(edges)) for end in (0, 1)
+    )
+    attributes = _table([data for _, _, data in edges])
+    weights = None
+    if weight is not None and weight in attributes:
+        del attributes[weight]
+        given = pd.Series([data.get(weight, 1) for _, _, data in edges])
+        weights = as_weights(given, lambda row: f"edge {edges[row][0]}-{edges[row][1]}")
+    elif edges and weight not in (None, "weight"):
+        raise HopkitError(f"no edge has an attribute {weight!r}")
+    reserved = {name: f"{name}_attribute" for name in ("source", "target", "weight")}
+    result = build_graph(
+        ids,
+        sources,
+        targets,
+        directed=graph.is_directed(),
+        weights=weights,
+        attributes=attributes.rename(columns=reserved),
+        duplicates=duplicates,
+    )
+    nodes = _table([data for _, data in graph.nodes(data=True)])
+    return result if nodes.empty else replace(result, _node_table=nodes)
+
+
+def _table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(records) if any(records) else pd.DataFrame()
+
+
+def to_networkx(graph: Graph) -> "nx.Graph":
+    try:
+        import networkx as nx
+    except ImportError as error:
+        raise HopkitError("this needs NetworkX: pip install networkx") from error
+
+    result = nx.DiGraph() if graph.directed else nx.Graph()
+    nodes = graph.nodes
+    if graph.bipartite:
+        nodes["bipartite"] = graph.ids.codes[0]
+    result.add_nodes_from(zip(graph.ids.tolist(), _records(nodes), strict=True))
+    sources, targets = (graph.ids[end].tolist() for end in graph.endpoints())
+    result.add_edges_from(zip(sources, targets, _records(graph.edges.iloc[:, 2:]), strict=True))
+    return result
+
+
+def _records(table: pd.DataFrame) -> list[dict[Hashable, Any]]:
+    """Each row as a dictionary without its missing values."""
+    records: list[dict[Hashable, Any]] = [{} for _ in range(len(table))]
+    for name, column in table.items():
+        for record, value, present in zip(records, column.tolist(), column.notna(), strict=True):
+            if present:
+                record[name] = value
+    return records

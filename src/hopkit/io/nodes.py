@@ -1,0 +1,187 @@
+"""Reading tables about nodes, such as labels and attributes, and matching them to a graph."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from hopkit.errors import HopkitError
+from hopkit.graph.columns import (
+    ACTORS,
+    LABELS,
+    NODES,
+    THINGS,
+    Column,
+    find_column,
+    folded,
+    is_row_number,
+    position_of,
+    stem,
+)
+from hopkit.graph.graph import Graph, check_graph
+from hopkit.graph.ids import SIDES, as_index, locate, some_of
+from hopkit.io.cells import MISSING, exact_integers
+from hopkit.io.layout import NUMBER
+from hopkit.io.table import Table, file_format, read_parquet, starts_with_header, text_table
+from hopkit.io.text import TextRows, read_utf8
+from hopkit.store.atomic import PathLike
+
+
+def read_labels(
+    path: PathLike,
+    graph: Graph,
+    *,
+    node: Column | None = None,
+    label: Column | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> pd.Series:
+    """Read a table of nodes and their labels, as a Series indexed by id and sorted as the graph is.
+
+    A node with several labels takes several rows, and then every value is a list. Rows with an
+    empty label are skipped. Most ids must be nodes of the graph.
+
+    Args:
+        node, label: The two columns, by name or position; by default those with usual names.
+        header, encoding: As in `read_graph`.
+    """
+    check_graph(graph)
+    table = _read(path, graph, header, encoding, (node, label))
+    picked = None if label is None else _find(table, label, "label")
+    id_column = _id_column(table.names, picked) if node is None else _find(table, node, "node")
+    values = _label_values(table, _label_column(table, id_column) if picked is None else picked)
+    ids = _ids(table, id_column, graph)
+    rows = pd.DataFrame({"node": ids.to_flat_index(), "label": values}).dropna().drop_duplicates()
+    if rows.empty:
+        raise HopkitError(f"{path} has no labels")
+    ids = as_index(rows["node"].tolist())
+    check_most_match(graph, ids.unique(), f"{path}: ")
+    whole = graph.with_nodes(ids)
+    labels = rows["label"].infer_objects().set_axis(whole.positions(ids)).sort_values().sort_index(kind="stable")
+    if not labels.index.is_unique:
+        labels = labels.groupby(level=0).agg(list)
+    return labels.set_axis(whole.ids[labels.index])
+
+
+def read_nodes(path: PathLike, graph: Graph, *, encoding: str | None = None) -> pd.DataFrame:
+    """Read a table of node attributes, or a bare list of nodes, indexed by id."""
+    table = _read(path, graph, None, encoding, ())
+    id_column = _id_column(table.names)
+    ids = _ids(table, id_column, graph)
+    if graph.n_nodes and len(ids) and (locate(graph.ids, ids) < 0).all() and len(table.names) > 1:
+        check_most_match(graph, ids, f"{path}: ")
+    skipped = id_column, position_of(table.names, {"side"}) if graph.bipartite else None
+    attributes = {
+        name: table.values(at)
+        for at, name in enumerate(table.names)
+        if at not in skipped and not is_row_number(name)
+    }
+    return pd.DataFrame(attributes, index=range(len(ids))).set_axis(ids)
+
+
+def check_most_match(graph: Graph, ids: pd.Index, opening: str = "") -> None:
+    strangers = ids[locate(graph.ids, ids) < 0]
+    if 2 * len(strangers) > len(ids):
+        raise HopkitError(
+            f"{opening}{len(strangers):,} of {len(ids):,} ids match no node ({some_of(strangers)}); "
+            f"the graph's ids are {some_of(graph.ids)}"
+        )
+
+
+def _read(
+    path: PathLike,
+    graph: Graph,
+    header: bool | None,
+    encoding: str | None,
+    picks: tuple[Column | None, ...],
+) -> Table:
+    if file_format(path) == "parquet":
+        return read_parquet(path)
+    picked = {folded(pick) for pick in picks if isinstance(pick, str) and not pick.isdecimal()}
+    names = as_index(graph.ids.get_level_values(-1).unique())
+
+    def is_node(cell: str) -> bool:
+        return bool(locate(names, as_index([cell]))[0] >= 0)
+
+    def names_columns(row: list[str]) -> bool:
+        if not picked.isdisjoint(map(folded, row)):
+            return True
+        cell = row[_id_column(row)]
+        is_usual = bool(folded(cell)) and stem(cell) in NODES
+        return is_usual and (position_of(row, LABELS) is not None or not is_node(cell))
+
+    rows = TextRows(read_utf8(path, encoding), str(path), names_columns)
+    if header is None:
+        first = rows.layout.first_row
+        header = names_columns(first) or starts_with_header(rows, [0], is_node)
+    return text_table(rows, header)
+
+
+def _find(table: Table, pick: Column, role: str) -> int:
+    try:
+        return find_column(table.names, pick, role)
+    except HopkitError as error:
+        raise HopkitError(f"{table.name}: {error}") from None
+
+
+def _id_column(names: Sequence[Hashable], taken: int | None = None) -> int:
+    free = [at for at in range(len(names)) if at != taken] or [0]
+    for wanted in ({"", "node", "vertex"}, NODES):
+        for at in free:
+            if folded(names[at]) and stem(names[at]) in wanted:
+                return at
+    free = [at for at in free if folded(names[at]) not in LABELS | {"side"}] or free
+    return free[1] if len(free) > 1 and len(names) > 2 and is_row_number(names[0]) else free[0]
+
+
+def _label_column(table: Table, id_column: int) -> int:
+    names = table.names
+    free = [at for at, name in enumerate(names) if at != id_column and not is_row_number(name)]
+    for wanted in ({"label", "labels"}, LABELS):
+        if len(usual := [at for at in free if folded(names[at]) in wanted]) == 1:
+            return usual[0]
+    free = [at for at in free if folded(names[at]) != "side"] or free
+    if len(free) == 1:
+        return free[0]
+    if not free:
+        raise HopkitError(f"{table.name} needs a column of ids and a column of labels")
+    raise HopkitError(
+        f"{table.name}: cannot tell which of {', '.join(names[at] for at in free)} holds the "
+        "labels; pick one with --label (label=)"
+    )
+
+
+def _label_values(table: Table, at: int) -> pd.Series:
+    """Labels are names too, so they are integers only if all of them are written as such."""
+    if table.separator is None:
+        return table.columns[at].to_pandas(integer_object_nulls=True).astype(object)
+    cells = table.columns[at].to_pandas().astype(object)
+    present = cells[~cells.isin(MISSING.to_pylist())]
+    if not all(map(NUMBER.fullmatch, present.unique())):  # among words, NA may be a place
+        return cells.mask(cells == "")
+    integers = exact_integers(pa.chunked_array([present.tolist()], pa.string()))
+    values = present if integers is None else pd.Series(integers, present.index, dtype=object)
+    return values.reindex(cells.index)
+
+
+def _ids(table: Table, id_column: int, graph: Graph) -> pd.Index:
+    [column] = table.ids(id_column)
+    ids = as_index(column if isinstance(column, np.ndarray) else column.to_pylist())
+    if not graph.bipartite:
+        return ids
+    if (at := position_of(table.names, {"side"})) is not None:
+        return as_index(list(zip(table.values(at), ids, strict=True)))
+    on_side = {side: as_index([(side, name) for name in ids]) for side in SIDES}
+    for side, words in zip(SIDES, (ACTORS, THINGS), strict=True):
+        if stem(table.names[id_column]) in words:
+            return on_side[side]
+    found = [locate(graph.ids, on_side[side]) >= 0 for side in SIDES]
+    if (both := found[0] & found[1]).any():
+        raise HopkitError(
+            f"{table.name}: {some_of(ids[both])} could be on either side of the bipartite graph; "
+            "add a column named side that says source or target"
+        )
+    usual = int(found[1].sum() > found[0].sum())
+    sides = np.where(found[1 - usual], SIDES[1 - usual], SIDES[usual])
+    return as_index(list(zip(sides.tolist(), ids, strict=True)))

@@ -1,0 +1,137 @@
+"""A table from a file, whether text or Parquet, with its header told from its data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopkit.errors import HopkitError
+from hopkit.graph.columns import folded, is_row_number
+from hopkit.graph.frames import id_columns
+from hopkit.io.cells import MISSING, id_cells, typed
+from hopkit.io.layout import NUMBER, SAMPLE_ROWS
+from hopkit.io.text import COMPRESSIONS, TextRows
+from hopkit.store.atomic import PathLike
+
+_FORMATS = {".parquet": "parquet", ".pq": "parquet", ".hopkit": "hopkit"}
+# Some of these would pass for an edge list, and give a wrong graph.
+_OTHER_FORMATS = {".adjlist", ".gexf", ".gml", ".graph", ".graphml", ".json", ".metis", ".mtx"}
+_OTHER_FORMATS |= {".net", ".sif", ".xls", ".xlsx", ".xz", ".zip"}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # the file's, for messages
+    names: list[str]
+    columns: list[Any]  # Arrow chunked arrays
+    where: Callable[[int], str]  # opens a message about a row
+    separator: str | None = None  # None if the columns came with types
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def values(self, at: int, *, quantity: bool = False) -> pd.Series:
+        if self.separator is None:
+            return self.columns[at].to_pandas()
+        return typed(self.columns[at], self.separator, quantity=quantity)
+
+    def ids(self, *positions: int) -> list[Any]:
+        """Some columns of ids, in the form that `intern` takes."""
+        if self.separator is None:
+            return id_columns([self.values(at) for at in positions], self.where)
+        columns = id_cells([self.columns[at] for at in positions])
+        for column in columns:
+            if isinstance(column, pa.ChunkedArray) and (row := pc.index(column, "").as_py()) >= 0:
+                raise HopkitError(f"{self.where(row)}an id is missing")
+        return columns
+
+
+def file_format(path: PathLike) -> str:
+    file = Path(path)
+    suffix = (file.with_suffix("") if file.suffix.lower() in COMPRESSIONS else file).suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise HopkitError(
+            f"cannot read {path}: hopkit reads text tables, Parquet and .hopkit files, not "
+            f"{suffix}; if it is a text table, pass --format text (format='text')"
+        )
+    return _FORMATS.get(suffix, "text")
+
+
+def read_parquet(path: PathLike) -> Table:
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.read_table(Path(path).expanduser())
+    except FileNotFoundError as error:
+        raise HopkitError(f"cannot read {path}: No such file or directory") from error
+    except (OSError, pa.ArrowException) as error:
+        raise HopkitError(f"cannot read {path} as Parquet: {str(error).splitlines()[0]}") from error
+    table = table.drop_columns([x for x in table.column_names if x.startswith("__index_level_")])
+    if not table.num_columns:
+        raise HopkitError(f"{path} is empty")
+    return Table(str(path), table.column_names, table.columns, lambda at: f"{path}, row {at + 1}: ")
+
+
+def text_table(rows: TextRows, header: bool) -> Table:
+    first = rows.layout.first_row
+    names = [f"column_{at}" for at in range(len(first))]
+    if header:
+        names = [column[0].as_py() for column in rows.columns]
+        names[0] = names[0][1:] if names[0].startswith(("#", "%")) and names[0][1:] else names[0]
+    columns = [column[int(header) :] for column in rows.columns]
+    while len(columns) > 1 and not first[len(columns) - 1] and _is_blank(columns[-1]):
+        del columns[-1], names[-1]  # a separator at the end of each line
+    return Table(
+        rows.name,
+        names,
+        columns,
+        lambda row: f"{rows.name}, line {rows.line_of(row + header)}: ",
+        rows.layout.separator,
+    )
+
+
+def _is_blank(column: Any) -> bool:
+    return not pc.max(pc.binary_length(column)).as_py()
+
+
+def starts_with_header(
+    rows: TextRows, id_positions: Sequence[int], is_known_id: Callable[[str], bool]
+) -> bool:
+    """Whether a first row without usual names is a header. Nothing deciding is an error."""
+    first = rows.layout.first_row
+    if len(first) > len(id_positions) and is_row_number(first[0]) and all(first[1:]):
+        return True
+    if all(_is_text_above_numbers(rows, at) for at in id_positions):
+        return True
+    if any(NUMBER.fullmatch(first[at]) or is_known_id(first[at]) for at in id_positions):
+        return False
+    others = [at for at in range(len(first)) if at not in id_positions]
+    if any(NUMBER.fullmatch(first[at]) for at in others):
+        return False
+    if any(_is_text_above_numbers(rows, at) or folded(first[at]) == "weight" for at in others):
+        return True
+    raise undecided_header(rows)
+
+
+def undecided_header(rows: TextRows) -> HopkitError:
+    return HopkitError(
+        f"{rows.name}, line {rows.layout.first_line}: cannot tell whether "
+        f"{', '.join(rows.layout.first_row)[:60]!r} is a header or data; pass --header or "
+        "--no-header (header=True or False)"
+    )
+
+
+def _is_text_above_numbers(rows: TextRows, at: int) -> bool:
+    first, *below = rows.columns[at][:SAMPLE_ROWS].to_pylist()
+    absent = MISSING.to_pylist()
+    below = [cell for cell in below if cell not in absent]
+    is_text = not NUMBER.fullmatch(first) and first not in absent
+    return is_text and bool(below) and all(map(NUMBER.fullmatch, below))
+
+
+def occurs_below(rows: TextRows, positions: Sequence[int], cell: str) -> bool:
+    return any(pc.index(rows.columns[at][1:], cell).as_py() >= 0 for at in positions)

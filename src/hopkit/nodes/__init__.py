@@ -1,0 +1,1 @@
+"""Measures of a node, one to a file."""

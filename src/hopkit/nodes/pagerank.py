@@ -1,0 +1,102 @@
+"""PageRank, as a linear system.
+
+With D the out-strengths, y = D z solves y = t + alpha P'y when (D - alpha A') z = t. Dropping the
+mass that reaches a dead end and normalising y is exact when that mass would follow t.
+"""
+
+from collections.abc import Hashable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hopkit.arrays import Array
+from hopkit.errors import HopkitError, check_count, check_positive
+from hopkit.graph.csr import CSR
+from hopkit.graph.graph import Graph, check_graph
+from hopkit.nodes.results import by_node, node_values
+from hopkit.nodes.solvers import Sweeps, conjugate_gradients
+from hopkit.registry import measure
+
+
+@measure(cost="iterative")
+def pagerank(
+    graph: Graph,
+    alpha: float = 0.85,
+    personalization: Any = None,
+    *,
+    weight: Hashable | None = "weight",
+    dangling: Any = None,
+    tol: float = 1e-10,
+    max_iter: int = 10_000,
+) -> pd.Series:
+    """The share of time that a random surfer spends at each node.
+
+    The surfer follows an edge with chance `alpha`, and otherwise jumps (Page et al., 1999).
+
+    Args:
+        personalization: Where jumps land: some ids, or a mapping from id to weight. By default
+            any node.
+        weight: The edge attribute to follow, or None to treat all edges alike.
+        dangling: Where the surfer goes from a dead end; by default as `personalization`.
+        tol: A bound on the sum of all nodes' errors.
+
+    >>> import hopkit as hk
+    >>> pagerank(hk.from_scipy([[0, 1, 1], [1, 0, 0], [1, 0, 0]])).round(3).tolist()
+    [0.486, 0.257, 0.257]
+    """
+    check_graph(graph)
+    if not isinstance(alpha, Real) or not 0 <= alpha < 1:
+        raise HopkitError(f"alpha must be at least 0 and below 1, not {alpha!r}")
+    alpha, tol = float(alpha), check_positive("tol", tol)
+    max_iter = check_count("max_iter", max_iter)
+    if graph.n_nodes == 0:
+        return by_node(graph, "pagerank", np.zeros(0))
+    strengths = graph.adjacency(weight).row_sums()
+    is_dead_end = strengths == 0
+    strengths[is_dead_end] = 1
+
+    def solve(name: str, given: Any) -> Array:
+        jumps = np.ones(graph.n_nodes) if given is None else node_values(graph, name, given)
+        jumps /= jumps.sum()
+        system = graph.incoming(weight), strengths, alpha, jumps
+        if graph.directed:
+            z = _by_sweeps(*system, is_dead_end, tol, max_iter)
+        else:
+            z = conjugate_gradients(*system, tol * (1 - alpha) / 2, max_iter)
+        if z is None:
+            raise HopkitError(
+                f"PageRank did not converge in {max_iter:,} iterations; raise max_iter or tol, or "
+                "lower alpha"
+            )
+        ranks = np.maximum(z, 0) * strengths
+        ranks /= ranks.sum()
+        return ranks
+
+    ranks = solve("personalization", personalization)
+    if dangling is not None:
+        # Each trip ends in a jump or at a dead end, so the answer is a mix of two solutions.
+        stuck = alpha * ranks[is_dead_end].sum()
+        ranks += solve("dangling", dangling) * stuck / (1 - alpha)
+        ranks /= ranks.sum()
+    return by_node(graph, "pagerank", ranks)
+
+
+def _by_sweeps(
+    csr: CSR,
+    strengths: Array,
+    alpha: float,
+    jumps: Array,
+    is_dead_end: Array,
+    tol: float,
+    max_iter: int,
+) -> Array | None:
+    # Feeding back what the last sweep lost removes the error that would fade only as alpha**k.
+    leaks = strengths * np.where(is_dead_end, 1, 1 - alpha)
+    sweeps, leaked = Sweeps(csr, strengths, alpha, jumps), 1 - alpha
+    for done in range(max_iter):
+        change, mass, leaked = sweeps.sweep(leaked, leaks)
+        if done and change <= tol * (1 - alpha) * mass:
+            return sweeps.z
+    return None

@@ -1,0 +1,30 @@
+"""Moving between arrays by position and what users pass and get, which is by id."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hopkit.arrays import Array
+from hopkit.errors import HopkitError
+from hopkit.graph.graph import Graph
+from hopkit.graph.ids import as_index
+
+
+def by_node(graph: Graph, name: str, values: Array) -> pd.Series:
+    # A view, so that renaming a result's index does not rename the graph's.
+    return pd.Series(values, graph.ids.view(), name=name, copy=False)
+
+
+def node_values(graph: Graph, name: str, given: Any) -> Array:
+    """A number for each node, from a mapping or Series of some, or from ids that each count 1."""
+    values = np.zeros(graph.n_nodes)
+    if isinstance(given, Mapping):
+        given = pd.Series(list(given.values()), as_index(list(given)))
+    if not isinstance(given, pd.Series):
+        given = pd.Series(1.0, as_index(given))
+    values[graph.positions(given.index)] = pd.to_numeric(given, errors="coerce")
+    if not ((values >= 0) & (values < np.inf)).all() or not values.any():
+        raise HopkitError(f"{name} must hold finite numbers that are not negative, and not all 0")
+    return values

@@ -1,0 +1,76 @@
+"""Tables as bytes, in Arrow's IPC format, which is stable and runs no code when read."""
+
+import json
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from hopkit.arrays import Array
+from hopkit.errors import HopkitError
+
+_CONTAINERS: dict[str, Any] = {"tuple": tuple, "list": list, "set": set, "frozenset": frozenset}
+_MOMENTS: dict[str, Any] = {"datetime": datetime, "date": date}
+
+
+def pack_table(table: pd.DataFrame) -> Array:
+    """The columns of a table, without its index."""
+    columns, fields = [], []
+    for name, column in table.items():
+        # Arrow would turn a mix such as 1 and 2.5, or a tuple, into something else.
+        mixed = column.dtype == object and pd.api.types.infer_dtype(column, False) != "string"
+        values = [json.dumps(_tagged(value)) for value in column] if mixed else column
+        columns.append(pa.array(values, pa.large_string() if column.dtype == object else None))
+        marks = {"values": "json" if mixed else "plain", "dtype": str(column.dtype)}
+        fields.append(pa.field(json.dumps(_tagged(name)), columns[-1].type, metadata=marks))
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, pa.schema(fields)) as writer:
+        writer.write_table(pa.table(columns, schema=pa.schema(fields)))
+    return np.frombuffer(sink.getvalue(), np.uint8)
+
+
+def unpack_table(content: Array) -> pd.DataFrame:
+    table = pa.ipc.open_file(pa.py_buffer(content)).read_all()
+    table.validate(full=True)
+    columns = {}
+    for field, column in zip(table.schema, table.columns, strict=True):
+        dtype = field.metadata[b"dtype"].decode()
+        if field.metadata[b"values"] == b"json":
+            values = pd.Series([_untagged(json.loads(x)) for x in column.to_pylist()], dtype=object)
+        else:
+            exact = pa.types.is_integer(column.type) and column.null_count
+            values = column.to_pandas(integer_object_nulls=bool(exact)).astype(dtype)
+        columns[_untagged(json.loads(field.name))] = values
+    return pd.DataFrame(columns)
+
+
+def _tagged(value: Any) -> Any:
+    if isinstance(value, np.number | np.bool_ | np.ndarray):
+        value = value.tolist()
+    if value is pd.NA or value is pd.NaT:
+        return None
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, dict):
+        return {"dict": [_tagged(pair) for pair in value.items()]}
+    for tag, kind in _CONTAINERS.items():
+        if isinstance(value, kind):
+            return {tag: [_tagged(item) for item in value]}
+    for tag, kind in _MOMENTS.items():
+        if isinstance(value, kind):
+            return {tag: value.isoformat()}
+    raise HopkitError(
+        f"cannot save {value!r}: ids and attributes must be numbers, text, dates or "
+        "collections of them"
+    )
+
+
+def _untagged(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    [(tag, content)] = value.items()
+    if tag in _MOMENTS:
+        return _MOMENTS[tag].fromisoformat(content)
+    return (dict if tag == "dict" else _CONTAINERS[tag])(map(_untagged, content))
