@@ -32,7 +32,7 @@ class DeepWalk(BaseEstimator):  # type: ignore[misc]
         epochs: Passes over the walks.
         learning_rate: The first step size; it falls evenly to nearly zero.
         n_tables: 2 gives each node one vector as a centre and one as a context; 1 uses the same.
-        output: Which is returned: "centre", "context" or their "mean".
+        vectors: Which is returned: "centre", "context" or their "mean".
 
     Attributes:
         embedding_: A float32 DataFrame indexed by id.
@@ -53,14 +53,14 @@ class DeepWalk(BaseEstimator):  # type: ignore[misc]
     epochs: int = 1
     learning_rate: float = 0.06
     n_tables: int = 2
-    output: str = "mean"
+    vectors: str = "mean"
     weight: Hashable | None = "weight"
     random_state: int | None = 0
 
     def fit(self, graph: Graph, y: object = None) -> Self:
         options = {"p": 1.0, "q": 1.0, **self.get_params()}
-        walking = [options.pop(name) for name in ("n_walks", "length", "p", "q", "weight")]
-        result = train(Corpus(graph, *walking, self.random_state), **options)  # type: ignore[call-arg]
+        walking = {name: options.pop(name) for name in ("n_walks", "length", "p", "q", "weight")}
+        result = train(Corpus(graph, **walking, random_state=self.random_state), **options)
         self.embedding_ = pd.DataFrame(result.vectors, graph.ids.view(), copy=False)
         self.trained_ = pd.Series(result.is_trained, graph.ids.view(), name="trained")
         self.loss_ = result.losses

@@ -58,14 +58,14 @@ def train(
     epochs: int,
     learning_rate: float,
     random_state: int | None,
-    n_tables: int = 2,
-    output: str = "mean",
+    n_tables: int,
+    vectors: str,
 ) -> Trained:
     """Learn a vector for each node. The arguments are those of `Node2Vec`."""
     n_components, epochs = check_count("n_components", n_components), check_count("epochs", epochs)
     learning_rate = check_positive("learning_rate", learning_rate)
     check_count("length", corpus.length, least=2)
-    check_choice("output", output, ("mean", "centre", "context"))
+    check_choice("vectors", vectors, ("mean", "centre", "context"))
     if n_tables not in (1, 2):
         raise HopkitError(f"n_tables must be 1 or 2, not {n_tables!r}")
     objective = Objective(
@@ -104,13 +104,13 @@ def train(
     )
     if not np.isfinite(losses).all():
         raise HopkitError(f"training diverged; lower learning_rate from {learning_rate:g}")
-    if output == "mean" and n_tables == 2:
+    if vectors == "mean" and n_tables == 2:
         centres += contexts
         centres *= 0.5
-    vectors = (contexts if output == "context" else centres).reshape(n, width)
+    table = (contexts if vectors == "context" else centres).reshape(n, width)
     del centres, contexts  # so that dropping the padding does not need room for a third table
-    vectors[~is_trained] = 0
-    return Trained(np.ascontiguousarray(vectors[:, :n_components]), is_trained, losses)
+    table[~is_trained] = 0
+    return Trained(np.ascontiguousarray(table[:, :n_components]), is_trained, losses)
 
 
 def _descend(
@@ -159,19 +159,19 @@ def _shuffled(corpus: Corpus, batch: int, shuffler: np.random.Generator) -> Iter
     passes_at_once = max(1, batch // n)
     for first in range(0, corpus.n_walks, passes_at_once):
         stop = min(first + passes_at_once, corpus.n_walks)
-        numbers = np.arange(first * n, stop * n).reshape(-1, n)
-        numbers = shuffler.permuted(numbers, axis=1, out=numbers).reshape(-1)
+        passes = np.arange(first * n, stop * n).reshape(-1, n)
+        numbers = shuffler.permuted(passes, axis=1, out=passes).reshape(-1)
         for start in range(0, len(numbers), batch):
             yield numbers[start : start + batch]
 
 
 def _noise_table(corpus: Corpus) -> Array:
     """An alias table that draws a node by its number of visits to the power 3/4."""
-    n, batch = corpus.n_nodes, max(1, (1 << 20) // corpus.length)
+    n = corpus.n_nodes
     n_counted = n * min(corpus.n_walks, max(1, STEPS_FOR_NOISE // (n * corpus.length)))
     visits = np.zeros(n)
-    for first in range(0, n_counted, batch):
-        _count_visits(corpus.walks(np.arange(first, min(first + batch, n_counted))), visits)
+    for walks in corpus.batches(n_counted):
+        _count_visits(walks, visits)
     return alias_tables(np.array([0, n]), frozen(np.arange(n), np.uint32), visits**NOISE_POWER)
 
 

@@ -22,6 +22,7 @@ from hopkit.primitives.search import find
 
 BATCH = 128
 DEAD_END = -1
+_FEW_NEIGHBOURS = 6
 _FREE_TRIALS = 24  # and one for every fourth neighbour; then a scan of the row is cheaper
 
 # Fields are unsigned where they subscript an array.
@@ -29,17 +30,18 @@ WALKER = np.dtype(
     [
         ("state", np.int64),  # of its random stream
         ("slot", np.uint64),  # proposed in the current node's row
-        ("word", np.uint64),  # of the edge filter
         ("bits", np.int64),
-        ("scale", np.float64),  # of the heights drawn in this step
         ("cursor", np.uint64),  # the next place in the output
         ("end", np.uint64),
         ("previous", np.uint32),
         ("current", np.uint32),
         ("proposed", np.uint32),
         ("trials", np.int32),  # left in this step; 0 before its first
-        ("accepted", np.int64),
-    ]
+        ("accepted", np.bool_),
+        ("may_return", np.bool_),
+        ("must_return", np.bool_),
+    ],
+    align=True,
 )
 
 
@@ -52,6 +54,7 @@ class Terrain(NamedTuple):
     totals: Array  # of each row's weights
     aliases: Array
     words: Array  # the edge filter
+    is_open: Array  # 1 for a node that is known to be in no triangle
     directed: bool
 
 
@@ -61,6 +64,15 @@ class Bias(NamedTuple):
     back: float
     near: float
     far: float
+    # The heights below which a return, or any other step, is accepted: [usually, at an open node].
+    back_by_openness: Array
+    sure_by_openness: Array
+
+    @classmethod
+    def of(cls, p: float, q: float) -> "Bias":
+        near, far = min(q, 1.0), 1 / max(q, 1.0)
+        back, back_if_open = (min(ratio, 1e290) for ratio in (near / p, q / p))
+        return cls(back, near, far, np.array([back, back_if_open]), np.array([min(near, far), 1]))
 
 
 def walker_space() -> tuple[Array, Array, Array]:
@@ -104,10 +116,23 @@ def second_order_walks(
         count = _set_out(terrain, seed, numbers, first, stop, length, out, walkers, moving)
         count = _step_freely(terrain, out, walkers, moving, count)
         while count:
-            count = _propose(terrain, bias, out, walkers, moving, count)
-            n_doubtful = _judge(terrain, bias, walkers, moving, count, doubtful)
+            count = _propose_all(terrain, bias, out, walkers, moving, count)
+            n_doubtful = _judge(terrain, walkers, moving, count, doubtful)
             _test_edges(terrain, bias, walkers, doubtful, n_doubtful)
             count = _advance(terrain, bias, out, walkers, moving, count)
+
+
+@loop
+def find_open_nodes(start: int, stop: int, indptr: Array, indices: Array, is_open: Array) -> None:
+    """Mark the nodes of an undirected graph that have few neighbours, and no edge among them."""
+    for node in range(start, stop):
+        neighbours = row(indptr, indices, node)
+        closed = len(neighbours) > _FEW_NEIGHBOURS
+        for first in range(0 if closed else len(neighbours) - 1):
+            theirs = row(indptr, indices, neighbours[first])
+            for second in range(first + 1, len(neighbours)):
+                closed |= find(theirs, neighbours[second]) >= 0
+        is_open[node] = not closed
 
 
 @inline
@@ -186,24 +211,35 @@ def _step_freely(terrain: Terrain, out: Array, walkers: Array, moving: Array, co
 
 
 @inline
-def _propose(
+def _propose_all(
     terrain: Terrain, bias: Bias, out: Array, walkers: Array, moving: Array, count: int
 ) -> int:
     kept = 0
     for at in range(count):
-        index = moving[at]
-        walker = walkers[index]
-        degree = _pick_slot(terrain, walker, out)
-        if degree == 0:
-            continue
-        moving[kept] = index
-        kept += 1
-        # A return bias above 1 gets an area of its own on top, so the rest is accepted as often.
-        extra = (bias.back - 1) * _chance_of_return(terrain, walker) if bias.back > 1 else 0.0
-        walker.scale = (1 + extra) * 2.0**-32
-        walker.accepted = degree == 1
-        walker.trials = choose(walker.trials == 0, _FREE_TRIALS + (degree >> 2), walker.trials)
+        index = moving[kept] = moving[at]
+        kept += _propose(terrain, bias, walkers[index], out)
     return kept
+
+
+@inline
+def _propose(terrain: Terrain, bias: Bias, walker: np.record, out: Array) -> bool:
+    """Start a trial: pick a slot and a height. False at a dead end."""
+    degree = _pick_slot(terrain, walker, out)
+    if degree == 0:
+        return False
+    # With no neighbour that could be near, the far ones may fill the whole height.
+    is_open = terrain.is_open[walker.current]
+    back, sure = bias.back_by_openness[is_open], bias.sure_by_openness[is_open]
+    height = (walker.bits & LOW_HALF) * 2.0**-32
+    if bias.back > bias.far:
+        # A return bias above 1 gets an area of its own on top, so the rest is accepted as often.
+        height *= 1 + max(back - 1, 0.0) * _chance_of_return(terrain, walker)
+    forced = degree == 1
+    walker.must_return = height >= 1
+    walker.may_return = forced | (height < back)
+    walker.accepted = forced | (height < sure)
+    walker.trials = choose(walker.trials == 0, _FREE_TRIALS + (degree >> 2), walker.trials)
+    return True
 
 
 @inline
@@ -221,20 +257,15 @@ def _chance_of_return(terrain: Terrain, walker: np.record) -> float:
 
 
 @inline
-def _judge(
-    terrain: Terrain, bias: Bias, walkers: Array, moving: Array, count: int, doubtful: Array
-) -> int:
+def _judge(terrain: Terrain, walkers: Array, moving: Array, count: int, doubtful: Array) -> int:
     """Settle the proposals whose fate does not hang on an edge from the previous node."""
     n_doubtful = 0
     for at in range(count):
         index = moving[at]
         walker = walkers[index]
-        height = (walker.bits & LOW_HALF) * walker.scale
-        node = choose(height >= 1, walker.previous, _picked_node(terrain, walker))
+        node = choose(walker.must_return, walker.previous, _picked_node(terrain, walker))
         returns = node == walker.previous
-        accepted = (walker.accepted != 0) | choose(
-            returns, (height < bias.back) | (bias.back >= 1), height < min(bias.near, bias.far)
-        )
+        accepted = choose(returns, walker.may_return | walker.must_return, walker.accepted)
         walker.proposed, walker.accepted = node, accepted
         prefetch(terrain.indptr, node)
         doubtful[n_doubtful] = index
@@ -245,19 +276,15 @@ def _judge(
 @inline
 def _test_edges(terrain: Terrain, bias: Bias, walkers: Array, doubtful: Array, count: int) -> None:
     indptr, indices = terrain.indptr, terrain.indices
-    for at in range(count):
-        walker = walkers[doubtful[at]]
-        degree = len(row(indptr, indices, walker.previous))
-        word, walker.bits = filter_place(indptr[walker.previous], degree, walker.proposed)
-        walker.word = word
-        prefetch(terrain.words, word)
     n_likely = 0
     for at in range(count):
         index = doubtful[at]
         walker = walkers[index]
+        degree = len(row(indptr, indices, walker.previous))
+        word, bits = filter_place(indptr[walker.previous], degree, walker.proposed)
         walker.accepted = bias.far > bias.near
         doubtful[n_likely] = index
-        n_likely += terrain.words[walker.word] & walker.bits == walker.bits
+        n_likely += terrain.words[np.uint64(word)] & bits == bits
     for at in range(n_likely):
         walker = walkers[doubtful[at]]
         walker.accepted ^= _has_edge(terrain, walker.previous, walker.proposed)
@@ -279,7 +306,7 @@ def _advance(
     for at in range(count):
         index = moving[at]
         walker = walkers[index]
-        node, accepted, trials = walker.proposed, walker.accepted != 0, walker.trials - 1
+        node, accepted, trials = walker.proposed, walker.accepted, walker.trials - 1
         if choose(accepted, 1, trials) == 0:
             node, accepted = _scan(terrain, bias, walker), True
         out[walker.cursor] = node

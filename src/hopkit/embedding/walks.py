@@ -1,6 +1,6 @@
 """Random walks: uniform, weighted, directed, and with node2vec's second-order bias."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
@@ -8,11 +8,13 @@ from hopkit.arrays import Array, frozen
 from hopkit.embedding.steps import (
     Bias,
     Terrain,
+    find_open_nodes,
     first_order_walks,
     second_order_walks,
     walker_space,
 )
 from hopkit.engine.memory import require_memory
+from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import run
 from hopkit.errors import check_count, check_positive
 from hopkit.graph.csr import NO_VALUES
@@ -21,6 +23,7 @@ from hopkit.primitives.alias import alias_tables
 from hopkit.primitives.edge_filter import edge_filter
 from hopkit.primitives.random import seed_from
 
+STEPS_PER_BATCH = 1 << 22
 _NOTHING = frozen([], np.int64)
 
 
@@ -73,8 +76,8 @@ class Corpus:
         length: int,
         p: float,
         q: float,
-        weight: Hashable | None,
-        random_state: int | None,
+        weight: Hashable | None = "weight",
+        random_state: int | None = 0,
     ) -> None:
         check_graph(graph)
         self.n_nodes = graph.n_nodes
@@ -84,14 +87,19 @@ class Corpus:
         self._seed = seed_from(random_state, "walks")
         self._bias = None
         if (p, q) != (1, 1) and length > 2:
-            self._bias = Bias(min(min(q, 1.0) / p, 1e290), min(q, 1.0), 1 / max(q, 1.0))
+            self._bias = Bias.of(p, q)
 
         csr = graph.adjacency(weight).without_zeros()
+        tests_edges = self._bias is not None and q != 1
+        is_open = np.zeros(self.n_nodes if self._bias else 0, np.uint8)
+        if tests_edges and not graph.directed:
+            run(find_open_nodes, self.n_nodes, csr.indptr, csr.indices, is_open, cost=20)
         self._terrain = Terrain(
             *csr,
             totals=frozen(csr.row_sums()) if csr.weighted and self._bias else NO_VALUES,
             aliases=alias_tables(*csr) if csr.weighted else _NOTHING,
-            words=edge_filter(csr.indptr, csr.indices) if self._bias and q != 1 else _NOTHING,
+            words=edge_filter(csr.indptr, csr.indices) if tests_edges else _NOTHING,
+            is_open=is_open,
             directed=graph.directed,
         )
         self._cost = 5.0 * length
@@ -102,7 +110,18 @@ class Corpus:
     def __len__(self) -> int:
         return self.n_nodes * self.n_walks
 
+    def batches(self, n_first: int, label: str | None = None) -> Iterator[Array]:
+        """The first walks in order, a few million steps at a time. There is at least one batch."""
+        size = max(1, STEPS_PER_BATCH // self.length)
+        with progress_bar(label) as report:
+            for first in range(0, max(n_first, 1), size):
+                report(first / max(n_first, 1))
+                yield self.walks(np.arange(first, min(first + size, n_first)))
+
     def walks(self, numbers: Array, label: str | None = None) -> Array:
+        require_memory(
+            4 * len(numbers) * self.length, f"a walk of {self.length:,} nodes", "take shorter ones"
+        )
         out = np.empty((len(numbers), self.length), np.int32)
         shared = self._seed, frozen(numbers, np.int64), self.length, out.reshape(-1)
         task = second_order_walks if self._bias else first_order_walks

@@ -9,7 +9,7 @@ import contextvars
 import itertools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any, TypeVar
@@ -21,6 +21,7 @@ from hopkit.arrays import Array
 from hopkit.engine.config import config_context, n_threads
 from hopkit.engine.progress import progress_bar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Costs are rough nanoseconds.
@@ -66,6 +67,17 @@ def run(
 
         together(work, min(n_threads(), n_chunks), stopped.set)
     return results
+
+
+def each(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """Call `task` on items that each deserve a thread, such as folds."""
+    chunks = run(
+        lambda start, stop: [task(item) for item in items[start:stop]],
+        len(items),
+        cost=DEAREST_CHUNK * USUAL_CHUNKS,
+        label=label,
+    )
+    return list(itertools.chain.from_iterable(chunks))
 
 
 def cut(n_items: int, cost: float | Array) -> list[int]:

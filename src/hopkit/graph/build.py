@@ -11,9 +11,9 @@ from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_choice
-from hopkit.graph.keys import edge_keys, from_keys
 from hopkit.graph.graph import WEIGHT_RULE, Graph, first_bad_weight
 from hopkit.graph.ids import MAX_NODES
+from hopkit.graph.keys import edge_keys, from_keys
 
 DUPLICATES = ("sum", "mean", "min", "max", "first", "last", "error")
 

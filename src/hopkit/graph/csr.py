@@ -52,9 +52,11 @@ class CSR(NamedTuple):
         run(_find_loops, self.n_nodes, *self, found, cost=10)
         return found
 
-    def costs(self, per_slot: int, per_node: int = 0) -> Array:
+    def costs(self, per_slot: int, per_node: int) -> Array:
         """A running total of work by row, for the runner."""
-        return self.indptr * per_slot + np.arange(len(self.indptr)) * per_node
+        costs: Array = np.arange(0, len(self.indptr) * per_node, per_node)
+        costs += self.indptr if per_slot == 1 else self.indptr * per_slot
+        return costs
 
     def keep(self, wanted: Array) -> "CSR":
         """Only the slots that a mask selects."""
@@ -68,7 +70,9 @@ class CSR(NamedTuple):
         return self.keep(self.values > 0) if self.weighted else self
 
     def without_loops(self) -> "CSR":
-        return self.keep(self.owners() != self.indices) if self.unweighted().diagonal().any() else self
+        return (
+            self.keep(self.owners() != self.indices) if self.unweighted().diagonal().any() else self
+        )
 
     def unweighted(self) -> "CSR":
         return CSR(self.indptr, self.indices)
@@ -76,7 +80,10 @@ class CSR(NamedTuple):
     def symmetrized(self) -> "CSR":
         """The matrix plus its transpose: an edge that is returned has the sum of both values."""
         indptr = np.zeros_like(self.indptr)
-        indices, values = np.empty(2 * len(self.indices), np.uint32), np.empty(2 * len(self.indices))
+        indices, values = (
+            np.empty(2 * len(self.indices), np.uint32),
+            np.empty(2 * len(self.indices)),
+        )
         _add_rows(self, self.transposed(), indptr, indices, values)
         return CSR(frozen(indptr), frozen(indices[: indptr[-1]]), frozen(values[: indptr[-1]]))
 

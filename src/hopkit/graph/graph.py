@@ -61,14 +61,23 @@ class Graph:
         """Whether the nodes were given as two sides, so that `ids` holds (side, id) pairs."""
         return isinstance(self.ids, pd.MultiIndex)
 
+    @property
+    def kind(self) -> str:
+        """The three flags in words, such as "undirected, weighted"."""
+        words = ["directed" if self.directed else "undirected"]
+        return ", ".join(words + ["weighted"] * self.weighted + ["bipartite"] * self.bipartite)
+
     @cached_property
     def looped(self) -> Array:
         """The positions of the nodes that have a self-loop."""
         return frozen(np.flatnonzero(self.csr.unweighted().diagonal()))
 
     @property
-    def edge_attributes(self) -> list[Hashable]:
-        return [] if self._edge_table is None else list(self._edge_table.columns)
+    def edge_attributes(self) -> pd.DataFrame:
+        """The columns of `edges` other than source, target and weight."""
+        if self._edge_table is None:
+            return pd.DataFrame(index=range(self.n_edges))
+        return self._edge_table.copy()
 
     @property
     def nodes(self) -> pd.DataFrame:
@@ -115,7 +124,7 @@ class Graph:
         """Values held by slot of `csr`, rearranged to follow `edges`."""
         if self.directed:
             return slot_values
-        return cast(Array, slot_values[self.csr.owners() <= self.csr.indices])
+        return slot_values[self.csr.owners() <= self.csr.indices]
 
     def by_slot(self, edge_values: Array) -> Array:
         """Values that follow `edges`, rearranged to be held by slot of `csr`."""
@@ -137,7 +146,7 @@ class Graph:
 
     def _adjacency_from(self, name: Hashable) -> CSR:
         if self._edge_table is None or name not in self._edge_table:
-            known = ["weight"] * self.weighted + self.edge_attributes
+            known = ["weight"] * self.weighted + list(self.edge_attributes)
             raise HopkitError(f"the edges have no attribute {name!r}; they have {known or 'none'}")
         given = self._edge_table[name]
         values = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
@@ -162,6 +171,16 @@ class Graph:
         places = np.full(self.n_nodes, -1)
         places[kept] = np.arange(len(kept))
         return self._renumbered(self.ids[kept], places)
+
+    def without_direction(self) -> "Graph":
+        """The nodes and edges with no direction and no attributes. Opposite weights add up."""
+        if not self.directed:
+            return self
+        both = self.csr.symmetrized()
+        if not self.weighted:
+            return Graph(self.ids, both.unweighted())
+        halved_loops = np.where(both.owners() == both.indices, both.values / 2, both.values)
+        return Graph(self.ids, both._replace(values=frozen(halved_loops)))
 
     def with_nodes(self, nodes: Any) -> "Graph":
         """This graph with more nodes. A DataFrame indexed by id also gives them attributes."""
@@ -247,9 +266,7 @@ class Graph:
         save_graph(self, path)
 
     def __repr__(self) -> str:
-        kinds = ["directed" if self.directed else "undirected"]
-        kinds += ["weighted"] * self.weighted + ["bipartite"] * self.bipartite
-        return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges, {', '.join(kinds)}>"
+        return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges, {self.kind}>"
 
     def __sklearn_clone__(self) -> Self:
         return self

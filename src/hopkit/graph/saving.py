@@ -6,13 +6,14 @@ import pandas as pd
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError
 from hopkit.graph.csr import CSR
-from hopkit.graph.keys import edge_keys, from_keys
 from hopkit.graph.graph import Graph, first_bad_weight
 from hopkit.graph.ids import SIDES, as_index, two_sided
+from hopkit.graph.keys import edge_keys, from_keys
 from hopkit.store.atomic import PathLike
 from hopkit.store.container import read_container, write_container
 from hopkit.store.tables import pack_table, unpack_table
 
+_LAYOUT = ["int64 1", "uint32 1", "float64 1"]
 _TABLES = ("nodes", "edges", "events")
 
 
@@ -49,7 +50,7 @@ def load_graph(path: PathLike) -> Graph:
 def _is_sound(graph: Graph) -> bool:
     """Compiled code trusts these arrays, and a checksum does not show that they are right."""
     indptr, indices, values = graph.csr
-    if [(array.dtype, array.ndim) for array in graph.csr] != [("i8", 1), ("u4", 1), ("f8", 1)]:
+    if [f"{array.dtype} {array.ndim}" for array in graph.csr] != _LAYOUT:
         return False
     if len(indptr) != graph.n_nodes + 1 or indptr[0] != 0 or indptr[-1] != len(indices):
         return False

@@ -95,7 +95,7 @@ def _read_integers(ends: Array, letters: Array, numbers: Array) -> bool:
             return False
         value, largest = 0, 0
         for letter in digits:
-            digit = (np.int64(letter) - _ZERO) & 0xFF
+            digit = (int(letter) - _ZERO) & 0xFF
             value = np.int64(np.uint64(value) * np.uint64(10) + np.uint64(digit))  # type: ignore[assignment]
             largest = max(largest, digit)
         if largest > 9 or value < 0:  # 19 digits can pass 2**63, and not 2**64

@@ -127,13 +127,15 @@ def _text(text: bytes, name: str, header: bool | None, picks: tuple[Any, ...]) -
     if header is None:
         header = names_columns(rows.layout.first_row)
         if header and not picked and _could_be_numbered_nodes(rows):
-            raise undecided_header(rows)
-        if not header:
+            header = None
+        elif not header:
             ends = [
                 int(pick) if str(pick).isdecimal() and int(pick) < len(rows.columns) else default
                 for default, pick in enumerate(picks[:2])
             ]
             header = starts_with_header(rows, ends, lambda cell: occurs_below(rows, ends, cell))
+    if header is None:
+        raise undecided_header(rows, "pass --header or --no-header (header=True or False)")
     return text_table(rows, header)
 
 

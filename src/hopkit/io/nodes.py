@@ -23,7 +23,15 @@ from hopkit.graph.graph import Graph, check_graph
 from hopkit.graph.ids import SIDES, as_index, locate, some_of
 from hopkit.io.cells import MISSING, exact_integers
 from hopkit.io.layout import NUMBER
-from hopkit.io.table import Table, file_format, read_parquet, starts_with_header, text_table
+from hopkit.io.table import (
+    Table,
+    file_format,
+    occurs_below,
+    read_parquet,
+    starts_with_header,
+    text_table,
+    undecided_header,
+)
 from hopkit.io.text import TextRows, read_utf8
 from hopkit.store.atomic import PathLike
 
@@ -58,7 +66,13 @@ def read_labels(
     ids = as_index(rows["node"].tolist())
     check_most_match(graph, ids.unique(), f"{path}: ")
     whole = graph.with_nodes(ids)
-    labels = rows["label"].infer_objects().set_axis(whole.positions(ids)).sort_values().sort_index(kind="stable")
+    labels = (
+        rows["label"]
+        .infer_objects()
+        .set_axis(whole.positions(ids))
+        .sort_values()
+        .sort_index(kind="stable")
+    )
     if not labels.index.is_unique:
         labels = labels.groupby(level=0).agg(list)
     return labels.set_axis(whole.ids[labels.index])
@@ -84,8 +98,8 @@ def check_most_match(graph: Graph, ids: pd.Index, opening: str = "") -> None:
     strangers = ids[locate(graph.ids, ids) < 0]
     if 2 * len(strangers) > len(ids):
         raise HopkitError(
-            f"{opening}{len(strangers):,} of {len(ids):,} ids match no node ({some_of(strangers)}); "
-            f"the graph's ids are {some_of(graph.ids)}"
+            f"{opening}{len(strangers):,} of {len(ids):,} ids match no node "
+            f"({some_of(strangers)}); the graph's ids are {some_of(graph.ids)}"
         )
 
 
@@ -112,9 +126,16 @@ def _read(
         return is_usual and (position_of(row, LABELS) is not None or not is_node(cell))
 
     rows = TextRows(read_utf8(path, encoding), str(path), names_columns)
+    first = rows.layout.first_row
     if header is None:
-        first = rows.layout.first_row
         header = names_columns(first) or starts_with_header(rows, [0], is_node)
+    if header is None and len(first) > 1 and occurs_below(rows, [1], first[1]):
+        header = False  # a labelled node without edges
+    if header is None:
+        remedy = "pass --labels-header or --no-labels-header (header=), as --header and --no-header"
+        raise undecided_header(
+            rows, f"{remedy} do for edges" if picks else "name its id column node"
+        )
     return text_table(rows, header)
 
 

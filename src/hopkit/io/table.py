@@ -100,8 +100,8 @@ def _is_blank(column: Any) -> bool:
 
 def starts_with_header(
     rows: TextRows, id_positions: Sequence[int], is_known_id: Callable[[str], bool]
-) -> bool:
-    """Whether a first row without usual names is a header. Nothing deciding is an error."""
+) -> bool | None:
+    """Whether a first row without usual names is a header; None if nothing decides."""
     first = rows.layout.first_row
     if len(first) > len(id_positions) and is_row_number(first[0]) and all(first[1:]):
         return True
@@ -114,14 +114,13 @@ def starts_with_header(
         return False
     if any(_is_text_above_numbers(rows, at) or folded(first[at]) == "weight" for at in others):
         return True
-    raise undecided_header(rows)
+    return None
 
 
-def undecided_header(rows: TextRows) -> HopkitError:
+def undecided_header(rows: TextRows, remedy: str) -> HopkitError:
     return HopkitError(
         f"{rows.name}, line {rows.layout.first_line}: cannot tell whether "
-        f"{', '.join(rows.layout.first_row)[:60]!r} is a header or data; pass --header or "
-        "--no-header (header=True or False)"
+        f"{', '.join(rows.layout.first_row)[:60]!r} is a header or data; {remedy}"
     )
 
 

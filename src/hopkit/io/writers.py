@@ -71,6 +71,12 @@ def write_embedding(vectors: pd.DataFrame, path: PathLike | None) -> None:
                 file.write(_lines(pc.binary_join_element_wise(own, numbers, " ")))
 
 
+def check_names(ids: pd.Index, path: PathLike | None) -> None:
+    """Raise now what `write_embedding` would raise about these ids."""
+    if output_suffix(path, EMBEDDING_SUFFIXES) in WORD2VEC_SUFFIXES:
+        _words(ids)
+
+
 def write_walks(batches: Iterable[Array], ids: pd.Index, path: PathLike | None) -> None:
     """Write walks as lines of ids, as word2vec reads them, or as a table with a column a step."""
     suffix = output_suffix(path, WALK_SUFFIXES)

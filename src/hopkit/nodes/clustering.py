@@ -44,11 +44,10 @@ def clustering(graph: Graph, weight: Hashable | None = None) -> pd.Series:
         ends = csr.degrees() + np.bincount(csr.indices, minlength=csr.n_nodes)
         csr = csr.symmetrized()
         sums, degrees = _triangle_sums(csr)
-        possible = ends * (ends - 1.0) - 2 * (ends - degrees)
+        possible: Array = ends * (ends - 1.0) - 2 * (ends - degrees)
     else:
         sums, degrees = _triangle_sums(csr)
-        possible = degrees * (degrees - 1.0)
-        possible /= 2
+        possible = degrees * (degrees - 1.0) / 2
     sums /= np.maximum(possible, 1, out=possible)
     return by_node(graph, "clustering", sums)
 

@@ -73,7 +73,13 @@ def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """A conditional expression on integers that never becomes a branch, for coin-like tests."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        chosen = builder.select(*arguments)
+        def hidden(value: Any) -> Any:
+            # Empty assembly: LLVM cannot see through it to move the work into a branch.
+            kind = ir.FunctionType(value.type, [value.type])
+            return builder.asm(kind, "", "=r,0", [value], side_effect=False)
+
+        condition, if_true, if_false = arguments
+        chosen = builder.select(condition, hidden(if_true), hidden(if_false))
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
         return chosen
 

@@ -1,5 +1,7 @@
 """Searching the sorted rows of a graph."""
 
+import numpy as np
+
 from hopkit.arrays import Array
 from hopkit.engine.compiler import inline
 from hopkit.primitives.access import choose
@@ -14,7 +16,7 @@ def find(values: Array, wanted: int) -> int:
     base = 0
     while size > 1:
         half = size >> 1
-        base = choose(values[base + half] <= wanted, base + half, base)
+        base = choose(values[np.uint64(base + half)] <= wanted, base + half, base)
         size -= half
-    found: int = choose(values[base] == wanted, base, -1)
+    found: int = choose(values[np.uint64(base)] == wanted, base, -1)
     return found

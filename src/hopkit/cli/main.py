@@ -1,0 +1,59 @@
+"""The hopkit command: its list of subcommands, and how it ends."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError
+
+from hopkit.cli.describe import features, info
+from hopkit.cli.embed import embed, walks
+from hopkit.cli.predict_nodes import predict_nodes
+from hopkit.cli.warmup import warmup
+from hopkit.errors import HopkitError
+
+app = App(
+    name="hopkit",
+    help="Machine learning on graphs: from a file of edges to features, vectors and predictions.",
+    help_format="plaintext",
+    result_action="return_value",
+)
+COMMANDS: list[Callable[..., None]] = [predict_nodes, embed, walks, features, info, warmup]
+for order, command in enumerate(COMMANDS):
+    app.command(command, sort_key=order)
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        app(list(arguments), print_error=False, exit_on_error=False)
+    except (HopkitError, CycloptsError) as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("out of memory")
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    print("hopkit: error:", " ".join(message.splitlines()), file=sys.stderr)
+    return 2
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit the locale
+    # Collecting while the libraries load, and again at exit, would take a fifth of a small job.
+    gc.set_threshold(200_000)
+    status = run_command(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -1,0 +1,108 @@
+"""Options that several commands share."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from hopkit.engine.config import config_context
+from hopkit.errors import HopkitError
+
+if TYPE_CHECKING:
+    from hopkit.graph.graph import Graph
+
+Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
+Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
+
+
+@Parameter(name="*", group="Reading the graph")
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    directed: bool | None = None
+    "Edges go from source to target."
+    source: str | None = None
+    "The column of sources, by name or by position from 0."
+    target: str | None = None
+    "The column of targets."
+    weight: str | None = None
+    "The column of edge strengths, or none. By default, one named weight."
+    time: str | None = None
+    "The column of times, or none. By default, one named time or timestamp."
+    bipartite: bool | None = None
+    "Sources and targets are different kinds of node, even where their ids are equal."
+    nodes: Path | None = None
+    "A table of further nodes and their attributes."
+    header: bool | None = None
+    "Whether the first row holds column names. By default, the content decides."
+    duplicates: Literal["sum", "mean", "min", "max", "first", "last", "error"] = "sum"
+    "How the weights of a repeated edge merge."
+    format: Literal["text", "parquet", "hopkit"] | None = None
+    "By default, the suffix decides."
+    encoding: str | None = None
+    "Of text files. By default, UTF-8."
+
+    def read(self, path: Path) -> "Graph":
+        from hopkit.io.edges import read_graph
+
+        options: dict[str, Any] = dict(vars(self))
+        for role in ("weight", "time"):
+            if str(options[role]).lower() == "none" and options[role] is not None:
+                options[role] = False
+        return read_graph(path, **options)
+
+
+@Parameter(name="*", group="Walks")
+@dataclass(frozen=True, kw_only=True)
+class Walking:
+    n_walks: int = 10
+    "Walks from each node."
+    length: int = 80
+    "Nodes in a walk."
+    p: Annotated[float, Parameter(name=["--p", "-p"])] = 1.0
+    "Above 1, walks seldom step straight back."
+    q: Annotated[float, Parameter(name=["--q", "-q"])] = 1.0
+    "Above 1, walks stay near where they came from; below 1, they move outward."
+
+
+@Parameter(name="*", group="Running")
+@dataclass(frozen=True, kw_only=True)
+class Running:
+    random_state: Annotated[int, Parameter(name=["--random-state", "--seed"])] = 0
+    "The same input and seed give the same output."
+    n_jobs: Annotated[int, Parameter(name=["--n-jobs", "-j"])] = -1
+    "Threads to use; -1 is all cores."
+    progress: bool | None = None
+    "Show progress. By default, on a terminal."
+    json: Switch = False
+    "Print the summary as JSON on stdout. Data then goes only to --output."
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        with config_context(n_jobs=self.n_jobs, progress=self.progress):
+            yield
+
+    def wants_data(self, output: Path | None) -> bool:
+        return output is not None or not self.json
+
+
+READING, WALKING, RUNNING = Reading(), Walking(), Running()
+
+
+def check_output(output: Path | None, suffixes: Collection[str], *inputs: Path | None) -> None:
+    """Refuse before the work what would fail after it, or would overwrite an input."""
+    from hopkit.io.writers import output_suffix
+
+    if output is None:
+        return
+    output_suffix(output, suffixes)
+    if output.is_dir():
+        raise HopkitError(f"cannot write {output}: it is a folder")
+    if not output.expanduser().parent.is_dir():
+        raise HopkitError(f"cannot write {output}: there is no folder {output.parent}")
+    if output.is_file() and any(
+        path and path.exists() and output.samefile(path) for path in inputs
+    ):
+        raise HopkitError(f"cannot write {output}: it is also an input")

@@ -1,0 +1,65 @@
+"""What a command tells the user about its run, in words or as JSON."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from hopkit.graph.graph import Graph
+
+
+class Summary:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.facts: dict[str, Any] = {}
+
+    def add(self, line: str | None = None, **facts: Any) -> None:
+        self.facts |= facts
+        if line:
+            self.lines.append(line)
+
+    def wrote(self, what: str, output: Path | None) -> None:
+        if output is not None:
+            self.add(f"Wrote {what} to {output}.", output=str(output))
+
+    def show(self, as_json: bool, file: TextIO | None = None) -> None:
+        if as_json:
+            print(json.dumps(self.facts, indent=2, default=str))
+        else:
+            print("\n".join(self.lines), file=file or sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def summarise_graph(graph: "Graph") -> Summary:
+    """A summary that opens with what was read, merged and left unused."""
+    summary, attributes = Summary(), graph.edge_attributes
+    summary.add(
+        f"Read {counted(graph.n_nodes, 'node')} and {counted(graph.n_edges, 'edge')} "
+        f"({graph.kind}).",
+        n_nodes=graph.n_nodes,
+        n_edges=graph.n_edges,
+        directed=graph.directed,
+        weighted=graph.weighted,
+        bipartite=graph.bipartite,
+        n_self_loops=len(graph.looped),
+        n_merged_rows=graph.n_merged,
+        edge_attributes=list(attributes),
+    )
+    if graph.n_merged:
+        summary.add(f"Merged {counted(graph.n_merged, 'repeated row')}.")
+    if graph.n_merged and not graph.weighted:
+        attributes = attributes.iloc[:, :-1]  # the count of rows, which is not in the file
+    for name, column in attributes.items():
+        could_weigh = name != "time" and column.dtype.kind in "iuf" and column.min() >= 0
+        hint = (
+            f"; --weight {shlex.quote(str(name))} would use it as edge strength"
+            if could_weigh
+            else ""
+        )
+        summary.add(f"Kept column {name!r} as an edge attribute{hint}.")
+    return summary

@@ -1,0 +1,87 @@
+"""Labels, however they were given, as one matrix of nodes by classes."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from hopkit.arrays import Array
+from hopkit.engine.memory import require_memory
+from hopkit.errors import HopkitError
+
+_COLLECTIONS = (list, set, frozenset, tuple, np.ndarray)
+
+
+@dataclass(frozen=True)
+class Labels:
+    classes: Array
+    matrix: Array  # bool
+    form: Literal["single", "lists", "matrix"]  # as they were given, and as predictions return
+
+    @property
+    def multilabel(self) -> bool:
+        return self.form != "single"
+
+    def take(self, rows: Array) -> "Labels":
+        return replace(self, matrix=self.matrix[rows])
+
+
+def encode(samples: Array, y: Any) -> tuple[Array, Labels]:
+    """The distinct samples in rising order, and their labels.
+
+    `y` has a label or a collection of labels for each sample, or is a matrix of zeros and ones.
+    A sample that is repeated with different labels has them all.
+    """
+    if not hasattr(y, "__len__") or len(samples) != _n_rows(y):
+        raise HopkitError(f"y must hold a label for each of the {len(samples):,} nodes")
+    distinct, rows = np.unique(samples, return_inverse=True)
+    if hasattr(y, "toarray"):
+        y = y.toarray()
+    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+        y = np.asarray(y)[:, 0]
+    if getattr(y, "ndim", 1) == 2:
+        given = np.asarray(y)
+        if not np.isin(given, (0, 1)).all():
+            raise HopkitError("a table of labels must hold only 0 and 1, with a column to a class")
+        matrix = np.zeros((len(distinct), given.shape[1]), np.bool_)
+        np.logical_or.at(matrix, rows, given.astype(np.bool_))
+        names = np.asarray(y.columns) if hasattr(y, "columns") else np.arange(given.shape[1])
+        return distinct, Labels(names, matrix, "matrix")
+
+    values = pd.Series(list(y), rows)
+    in_lists = values.dtype == object and any(isinstance(x, _COLLECTIONS) for x in values)
+    if in_lists:
+        values = values.explode().dropna().infer_objects()
+    elif values.isna().any():
+        raise HopkitError(f"{values.isna().sum():,} labels are missing; leave those nodes out")
+    codes, names = pd.factorize(values, sort=True)
+    require_memory(
+        40 * len(distinct) * len(names),
+        f"learning {len(names):,} classes",
+        "check that the labels are classes, not names or measurements",
+    )
+    matrix = np.zeros((len(distinct), len(names)), np.bool_)
+    matrix[values.index, codes] = True
+    several = in_lists or matrix.sum() > len(distinct)
+    return distinct, Labels(np.asarray(names), matrix, "lists" if several else "single")
+
+
+def _n_rows(y: Any) -> int:
+    return int(y.shape[0]) if hasattr(y, "shape") else len(y)
+
+
+def decide(chances: Array, multilabel: bool) -> Array:
+    """Which labels to give: the likeliest, and with several allowed, any other above one half."""
+    chosen = (chances > 0.5) & multilabel
+    chosen[np.arange(len(chances)), chances.argmax(axis=1)] = True
+    return chosen
+
+
+def decode(chosen: Array, like: Labels) -> Array:
+    """A matrix of chosen labels in the form that the known ones had."""
+    if like.form == "matrix":
+        return chosen.astype(np.int64)
+    if like.form == "single":
+        return np.asarray(like.classes[chosen.argmax(axis=1)])
+    return np.fromiter((like.classes[row].tolist() for row in chosen), object, len(chosen))
