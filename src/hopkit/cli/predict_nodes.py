@@ -100,6 +100,7 @@ def _predictions(model: "NodeClassifier", known: "pd.Series") -> "pd.DataFrame":
 
 
 def _describe_labels(summary: Summary, known: "pd.Series", n_joined: int, n_folds: int) -> None:
+    from hopkit.graph.columns import folded
     from hopkit.graph.ids import some_of
 
     sizes = known.explode().value_counts().sort_index()
@@ -115,6 +116,11 @@ def _describe_labels(summary: Summary, known: "pd.Series", n_joined: int, n_fold
     )
     if n_joined:
         summary.add(f"{counted(n_joined, 'labelled node')} had no edges, and joined as isolated.")
+    spelled_alike = sizes.index[sizes.index.map(folded).duplicated(keep=False)]
+    if len(spelled_alike) and sizes.index.inferred_type == "string":
+        summary.add(
+            f"Kept as different classes, though spelled alike: {some_of(spelled_alike, 8)}."
+        )
     if len(rare):
         summary.add(f"Rare classes, learned from under {n_folds} nodes each: {some_of(rare, 8)}.")
 

@@ -64,6 +64,8 @@ def train(
     """Learn a vector for each node. The arguments are those of `Node2Vec`."""
     n_components, epochs = check_count("n_components", n_components), check_count("epochs", epochs)
     learning_rate = check_positive("learning_rate", learning_rate)
+    if learning_rate > 1:
+        raise HopkitError(f"learning_rate must be at most 1, not {learning_rate:g}")
     check_count("length", corpus.length, least=2)
     check_choice("vectors", vectors, ("mean", "centre", "context"))
     if n_tables not in (1, 2):
@@ -102,8 +104,6 @@ def train(
         seed,
         is_trained,
     )
-    if not np.isfinite(losses).all():
-        raise HopkitError(f"training diverged; lower learning_rate from {learning_rate:g}")
     if vectors == "mean" and n_tables == 2:
         centres += contexts
         centres *= 0.5

@@ -5,14 +5,8 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from hopkit.arrays import Array, frozen
-from hopkit.embedding.steps import (
-    Bias,
-    Terrain,
-    find_open_nodes,
-    first_order_walks,
-    second_order_walks,
-    walker_space,
-)
+from hopkit.embedding.second_order import Bias, find_open_nodes, second_order_walks
+from hopkit.embedding.steps import Terrain, first_order_walks, walker_space
 from hopkit.engine.memory import require_memory
 from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import run
@@ -104,8 +98,7 @@ class Corpus:
         )
         self._cost = 5.0 * length
         if self._bias:
-            most_trials = csr.degrees().max(initial=1)
-            self._cost *= 2 * min(max(q, 1 / q), float(most_trials))
+            self._cost *= 2 * min(max(q, 1 / q), 200)  # a step is drawn directly if trials fail
 
     def __len__(self) -> int:
         return self.n_nodes * self.n_walks

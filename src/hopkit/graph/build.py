@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, frozen
+from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_choice
 from hopkit.graph.graph import WEIGHT_RULE, Graph, first_bad_weight
 from hopkit.graph.ids import MAX_NODES
 from hopkit.graph.keys import edge_keys, from_keys
+from hopkit.primitives.access import choose
 
 DUPLICATES = ("sum", "mean", "min", "max", "first", "last", "error")
 
@@ -58,12 +59,12 @@ def build_graph(
         order = np.argsort(keys)
         keys = keys[order]
     csr = from_keys(keys, len(ids), directed)
-    is_first = np.ones(len(keys) + 1, np.bool_)
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:-1])
-    n_merged = len(is_first) - int(np.count_nonzero(is_first))
-    bounds = np.flatnonzero(is_first) if n_merged else None  # each edge's run of sorted rows
+    # The keys are spent, so their memory holds the number of rows that each edge has.
+    n_rows = keys[: _count_repeats(keys)]
+    n_merged = len(keys) - len(n_rows)
+    bounds = offsets(n_rows) if n_merged and len(order) else None  # each edge's sorted rows
     if bounds is not None and duplicates == "error":
-        repeat = order[~is_first[:-1] | ~is_first[1:]].max()
+        repeat = np.maximum.reduceat(order, bounds[:-1])[n_rows > 1].min()
         raise HopkitError(f"{edge_at(repeat)} is a repeat, and duplicates is 'error'")
 
     columns: dict[Hashable, Any] = {}
@@ -72,8 +73,8 @@ def build_graph(
         columns, differ = _merge_attributes(attributes.iloc[order], bounds)
         if timed or differ:
             events = _event_table(sources, targets, weights, attributes, timed)
-    if bounds is not None and weights is None:
-        columns["n_rows" if "count" in columns else "count"] = np.diff(bounds)
+    if n_merged and weights is None:
+        columns["n_rows" if "count" in columns else "count"] = n_rows.astype(np.int32)
     edges = pd.DataFrame(columns, copy=False) if columns else None
     graph = Graph(ids, csr, directed, n_merged, None, edges, events)
     if weights is None:
@@ -131,6 +132,17 @@ def _event_table(
     by = ["time"] * timed + list(table.columns)
     order = np.lexsort([_ranks(table[name]) for name in reversed(dict.fromkeys(by))])
     return table.iloc[order].reset_index(drop=True)
+
+
+@loop
+def _count_repeats(keys: Array) -> int:
+    """Overwrite the front of sorted keys with the length of each run, and return how many."""
+    previous, n_runs, length = -1, 0, 0
+    for key in keys:
+        n_runs += key != previous
+        keys[n_runs - 1] = length = choose(key != previous, 1, length + 1)
+        previous = key
+    return n_runs
 
 
 @loop

@@ -83,12 +83,13 @@ def from_columns(
     duplicates: str,
     where: Callable[[int], str],
 ) -> Graph:
-    """A graph from its two id columns, and a way to fetch each of the others with its type."""
+    """A graph from its two id columns, which it uses up, and a way to fetch each of the others."""
     if roles.two_sided if bipartite is None else bipartite:
         (left, [sources]), (right, [targets]) = (intern([end]) for end in ends)
         ids, targets = two_sided(left, right), targets + np.uint32(len(left))
     else:
         ids, (sources, targets) = intern(ends)
+    ends.clear()  # the next arrays can take their memory
     attributes = {name: column_at(at) for at, name in roles.others(names).items()}
     if roles.time is not None:
         attributes = {"time": as_times(column_at(roles.time), where), **attributes}

@@ -6,6 +6,9 @@ from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.graph.csr import CSR
+from hopkit.primitives.access import prefetch
+
+_AHEAD = 24  # edges
 
 
 def edge_keys(sources: Array, targets: Array, directed: bool) -> Array:
@@ -59,7 +62,10 @@ def _count_slots(keys: Array, directed: bool, counts: Array) -> None:
 def _fill_slots(keys: Array, directed: bool, cursors: Array, indices: Array) -> None:
     # Keys rise, so every row receives its smaller neighbours first and comes out sorted.
     previous = -1
-    for key in keys:
+    for at, key in enumerate(keys):
+        if not directed and at + 2 * _AHEAD < len(keys):
+            prefetch(cursors, np.uint32(keys[at + 2 * _AHEAD]))
+            prefetch(indices, cursors[np.uint32(keys[at + _AHEAD])])
         if key != previous:
             source, target = np.uint32(key >> 32), np.uint32(key)
             indices[cursors[source]] = target

@@ -58,9 +58,8 @@ def typed(column: Any, separator: str, *, quantity: bool = False) -> pd.Series:
         return pd.Series(integers)
     if (floats := _floats(column)) is None:
         present = pc.if_else(pc.is_in(column, MISSING), None, column)
-        if _has_decimal_commas(present, separator):
-            present = pc.replace_substring(present, ",", ".")
-        floats = _floats(present) if present.null_count < len(present) else None
+        if present.null_count < len(present) and (floats := _floats(present)) is None:
+            floats = _floats(_without_local_marks(present, separator))
     if floats is not None and (quantity or not _any_match(column, r"^0\d")):
         return floats.to_pandas()
     return pc.if_else(pc.equal(column, ""), None, column).to_pandas()
@@ -74,11 +73,17 @@ def _floats(column: Any) -> Any:
         return None
 
 
-def _has_decimal_commas(column: Any, separator: str) -> bool:
-    if not _any_match(column, ",") or _any_match(column, r"\."):
-        return False
-    # 1,234 may be a thousand, unless semicolons or another cell show the comma's meaning.
-    return separator == ";" or _any_match(column, r"^-?0,|\d{4},|,(\d{1,2}|\d{4,})($|[eE])")
+def _without_local_marks(column: Any, separator: str) -> Any:
+    """Numbers such as 1,234.5 or 1.234,5 in plain form, if the column reads in one way only."""
+    fitting = []
+    for point, thousands in ((",", "[.\xa0\u202f]"), (r"\.", "[,\xa0\u202f]")):
+        number = rf"^[-+]?(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+)({point}\d+)?([eE][-+]?\d+)?$"
+        if pc.all(pc.match_substring_regex(column, number)).as_py():
+            fitting.append(thousands)
+    # 1,234 fits both ways, but a file has semicolons because its commas are decimal.
+    if not fitting or (len(fitting) == 2 and separator != ";" and _any_match(column, ",")):
+        return column
+    return pc.replace_substring(pc.replace_substring_regex(column, fitting[0], ""), ",", ".")
 
 
 def _any_match(column: Any, pattern: str) -> bool:

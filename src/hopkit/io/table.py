@@ -1,5 +1,6 @@
 """A table from a file, whether text or Parquet, with its header told from its data."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import folded, is_row_number
 from hopkit.graph.frames import id_columns
-from hopkit.io.cells import MISSING, id_cells, typed
+from hopkit.io.cells import MISSING, exact_integers, id_cells, typed
 from hopkit.io.layout import NUMBER, SAMPLE_ROWS
 from hopkit.io.text import COMPRESSIONS, TextRows
 from hopkit.store.atomic import PathLike
@@ -47,7 +48,28 @@ class Table:
         for column in columns:
             if isinstance(column, pa.ChunkedArray) and (row := pc.index(column, "").as_py()) >= 0:
                 raise HopkitError(f"{self.where(row)}an id is missing")
+        if len(columns) == 2 and isinstance(columns[0], pa.ChunkedArray):
+            self._check_ends(*columns)
         return columns
+
+    def _check_ends(self, sources: Any, targets: Any) -> None:
+        """Refuse two accidents that would quietly make a wrong graph out of numbered nodes."""
+        first = sources[0].as_py(), targets[0].as_py()
+        is_units = first[0] == first[1] or all(re.fullmatch(r"[(\[].*[)\]]", x) for x in first)
+        if is_units and len(self) > 1 and not any(map(NUMBER.fullmatch, first)):
+            below = id_cells([sources[1:], targets[1:]])
+            if not isinstance(below[0], pa.ChunkedArray):
+                raise HopkitError(f"{self.where(0)}{first[0]!r} looks like a unit, not a node")
+        for plain, pointed in ((sources, targets), (targets, sources)):
+            if (
+                pointed[0].as_py().endswith(".0")
+                and exact_integers(plain) is not None
+                and pc.all(pc.match_substring_regex(pointed, r"^-?\d+\.0$")).as_py()
+            ):
+                raise HopkitError(
+                    f"{self.where(0)}one column writes ids as {pointed[0]} and the other as "
+                    f"{plain[0]}, which would be different nodes; write both in one way"
+                )
 
 
 def file_format(path: PathLike) -> str:

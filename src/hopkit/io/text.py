@@ -162,7 +162,7 @@ def _parse(text: bytes, layout: Layout, delimiter: str) -> list[Any] | None:
         return [pa.chunked_array([], pa.string()) for _ in names]
 
     def on_ragged(row: Any) -> str:
-        return "skip" if is_marked(row.text) or not row.text.strip(f" \t{delimiter}") else "error"
+        return "skip" if is_marked(row.text) or not row.text.strip(f' \t"{delimiter}') else "error"
 
     try:
         table = pyarrow.csv.read_csv(

@@ -1,0 +1,28 @@
+import argparse
+import importlib
+import os
+
+from benchmarks import harness
+
+SUITES = ["embedding", "walks", "reading", "startup"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Time hopkit beside its peers.")
+    parser.add_argument("suites", nargs="*", default=SUITES, help=", ".join(SUITES))
+    parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
+    parser.add_argument("--threads", type=int, default=2)
+    options = parser.parse_args()
+    # Each contender runs in a new process, which takes its settings from here.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would slow the peers' BLAS
+        os.environ.pop(name, None)
+    for name in ("OMP", "OPENBLAS", "RAYON", "CILK", "BENCHMARK"):
+        os.environ[f"{name}_NUM_THREADS"] = str(options.threads)
+    print(harness.describe_machine(options.threads))
+    for suite in options.suites:
+        rows = importlib.import_module(f"benchmarks.{suite}").rows()
+        harness.report(suite, [row for row in rows if options.only in row.name])
+
+
+if __name__ == "__main__":
+    main()

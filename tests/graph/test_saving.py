@@ -1,0 +1,85 @@
+import datetime
+import struct
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+
+import hopkit as hk
+from hopkit.store.container import read_container, write_container
+from tests.support import graph, networks
+
+
+def assert_survives(g, path):
+    g.save(path)
+    again = hk.read_graph(path)
+    pd.testing.assert_index_equal(again.ids, g.ids)
+    pd.testing.assert_frame_equal(again.edges, g.edges)
+    pd.testing.assert_frame_equal(again.nodes, g.nodes)
+    assert (again.kind, again.n_merged) == (g.kind, g.n_merged)
+    assert again.events is g.events or again.events.equals(g.events)
+
+
+@given(networks(fewest_nodes=0))
+def test_any_graph_survives(tmp_path, network):
+    assert_survives(hk.from_networkx(network), tmp_path / "g.hopkit")
+
+
+def test_sides_events_and_attributes_survive(read, tmp_path):
+    g = read("user,item,time,note / 1,1,2020-01-01,é / 1,1,2021-01-01, / 2,x,2020-06-01,b")
+    nodes = pd.DataFrame({"age": [3]}, pd.MultiIndex.from_tuples([("source", "1")]))
+    assert_survives(g.with_nodes(nodes), tmp_path / "any.name")
+
+
+def test_odd_ids_and_attributes_survive(tmp_path):
+    network = nx.path_graph([(0, (1, "x")), "7", 7, 2**70, 0.5])
+    network.nodes[7].update(tags=["a", 1], born=datetime.date(2001, 2, 3), extra={1: {2}})
+    assert_survives(hk.from_networkx(network), tmp_path / "g.hopkit")
+
+
+def test_what_cannot_be_saved_leaves_the_earlier_file(tmp_path):
+    path = tmp_path / "g.hopkit"
+    path.write_text("earlier")
+    with pytest.raises(hk.HopkitError, match="cannot save"):
+        hk.from_networkx(nx.path_graph([object(), 1])).save(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_arrays_lie_raw_and_aligned_in_the_file(tmp_path):
+    g, path = hk.from_networkx(nx.karate_club_graph()), tmp_path / "g.hopkit"
+    g.save(path)
+    assert [path.read_bytes().find(array.tobytes()) % 64 for array in g.csr] == [0, 0, 0]
+
+
+def test_damage_is_an_error_or_falls_on_padding(tmp_path):
+    g, path = graph("a b 1 / b c 2"), tmp_path / "g.hopkit"
+    g.save(path)
+    whole, refused = path.read_bytes(), 0
+    for at in range(0, len(whole), 7):
+        for content in (whole[:at], whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]):
+            path.write_bytes(content)
+            try:
+                assert hk.read_graph(path).edges.equals(g.edges)
+            except hk.HopkitError:
+                refused += 1
+    assert refused > len(whole) / 7
+
+
+@pytest.mark.parametrize("indices", [[1, 0, 9, 1], [1, 2, 0, 1], [2, 0, 2, 1]])
+def test_unsound_arrays_with_good_checksums_are_refused(tmp_path, indices):
+    path = tmp_path / "g.hopkit"
+    graph("a b / b c").save(path)
+    facts, arrays = read_container(path, "graph")
+    write_container(path, "graph", facts, arrays | {"indices": np.array(indices, np.uint32)})
+    with pytest.raises(hk.HopkitError, match="damaged"):
+        hk.read_graph(path)
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    path = tmp_path / "g.hopkit"
+    graph("a b").save(path)
+    path.write_bytes(path.read_bytes()[:8] + struct.pack("<I", 99) + path.read_bytes()[12:])
+    with pytest.raises(hk.HopkitError, match=r"version 99.*upgrade"):
+        hk.read_graph(path)

@@ -1,0 +1,153 @@
+import pickle
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.linear_model import Ridge
+from sklearn.metrics import f1_score
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict, cross_val_score
+
+import hopkit as hk
+from hopkit.tasks.labels import decide
+from hopkit.tasks.linear import leave_one_out_errors
+from hopkit.tasks.metrics import macro_f1, micro_f1, top_labels
+
+BLOCKS = nx.relabel_nodes(nx.planted_partition_graph(3, 60, 0.2, 0.01, seed=0), "n{:03}".format)
+G = hk.from_networkx(BLOCKS)
+Y = pd.Series(np.repeat(["x", "y", "z"], 60), G.ids)
+KNOWN, UNKNOWN = Y[::3], Y.drop(Y.index[::3])
+
+
+def test_communities_are_learned_from_the_embedding():
+    model = hk.NodeClassifier(G).fit(KNOWN.index, KNOWN)
+    chances, predicted = model.predict_proba(UNKNOWN.index), model.predict(UNKNOWN.index)
+    assert model.features_ != "structural"
+    assert model.score(UNKNOWN.index, UNKNOWN) == (predicted == UNKNOWN).mean() > 0.95
+    assert np.allclose(chances.sum(axis=1), 1)
+    assert (model.classes_[chances.argmax(axis=1)] == predicted).all()
+    assert (pickle.loads(pickle.dumps(model)).predict(UNKNOWN.index) == predicted).all()
+
+
+def test_roles_are_learned_from_the_measures():
+    g = hk.from_networkx(nx.disjoint_union_all([nx.star_graph(3)] * 60))
+    is_hub = hk.degree(g) > 1
+    model = hk.NodeClassifier(g).fit(g.ids[:80], is_hub[:80])
+    assert model.features_ != "embedding"
+    assert model.score(g.ids[80:], is_hub[80:]) == 1
+
+
+@pytest.mark.parametrize(
+    "features",
+    [
+        "both",
+        ["degree", hk.Node2Vec(16, q=0.5)],
+        pd.DataFrame({"place": np.arange(180) * 1e6, "constant": 1}, G.ids)[::-1],
+    ],
+    ids=["both", "list", "table"],
+)
+def test_features_can_be_given(features):
+    model = hk.NodeClassifier(G, features).fit(KNOWN.index, KNOWN)
+    assert model.score(UNKNOWN.index, UNKNOWN) > 0.9
+
+
+def test_it_works_in_scikit_learn():
+    model = hk.NodeClassifier(G)
+    assert clone(model).graph is G
+    assert cross_val_score(model, KNOWN.index, KNOWN, error_score="raise").mean() > 0.95
+    search = GridSearchCV(model, {"features": ["structural", "embedding"]}, scoring="f1_macro")
+    assert search.fit(KNOWN.index, KNOWN).best_params_ == {"features": "embedding"}
+
+
+def test_several_labels_in_each_form():
+    lists = Y.map({"x": ["a"], "y": ["a", "b"], "z": ["c"]})
+    long, matrix = lists[::3].explode(), lists.str.join("|").str.get_dummies()
+    models = [hk.NodeClassifier(G).fit(y.index, y) for y in (lists[::3], long, matrix[::3])]
+    for model in models:
+        assert np.array_equal(model.predict_proba(G.ids), models[0].predict_proba(G.ids))
+    assert models[0].predict(["n001", "n061", "n121"]).tolist() == [["a"], ["a", "b"], ["c"]]
+    assert models[2].predict(["n061"]).tolist() == [[1, 1, 0]]
+    assert models[1].score(lists.index, lists) > 0.95
+    assert models[2].evaluate(matrix.index, matrix).loc["micro_f1_given_count", "model"] > 0.95
+
+
+def test_scores_stand_beside_the_majority():
+    y = Y[20:]
+    scores = hk.NodeClassifier(G).evaluate(y.index, y)
+    assert scores.loc["accuracy", "model"] > 0.95
+    assert scores.loc["accuracy", "majority"] == 60 / 160
+
+
+def test_shuffled_labels_score_near_chance():
+    y = pd.Series(np.random.default_rng(0).permutation(Y), Y.index)
+    assert hk.NodeClassifier(G).evaluate(y.index, y).loc["accuracy", "model"] < 0.45
+
+
+def test_threads_and_the_order_of_labels_change_nothing():
+    results = set()
+    for n_jobs, y in ((1, KNOWN), (3, KNOWN[::-1])):
+        with hk.config_context(n_jobs=n_jobs):
+            model = hk.NodeClassifier(hk.from_networkx(BLOCKS)).fit(y.index, y)
+            scores = model.evaluate(y.index, y).to_numpy()
+        results.add(model.predict_proba(G.ids).tobytes() + scores.tobytes())
+    assert len(results) == 1
+
+
+def test_rare_classes_and_nodes_without_edges_are_trained_on():
+    y = pd.concat([KNOWN, pd.Series({"newcomer": "rare"})])
+    model = hk.NodeClassifier(G).fit(y.index, y)
+    assert (model.classes_.tolist(), model.graph_.n_nodes) == (["rare", "x", "y", "z"], 181)
+    assert model.predict_proba(["newcomer"])[0, 0] > model.predict_proba(G.ids)[:, 0].max()
+    assert model.evaluate(y.index, y).loc["accuracy", "model"] <= 60 / 61
+    assert model.evaluate(["n000", "n100"], ["x", "y"]).loc["accuracy", "model"] == 0
+
+
+@pytest.mark.parametrize(
+    ("ids", "y", "features", "message"),
+    [
+        (["n000", "n001"], ["x"], "auto", "a label for each of the 2"),
+        (["n000", "n001"], ["x", None], "auto", "missing"),
+        (["n000", "n001"], ["x", "x"], "auto", "two classes"),
+        (["n000", "p", "q"], ["x", "y", "x"], "auto", "2 of 3 ids match no node"),
+        (["n000", "n001"], ["x", "y"], "magic", "unknown .* 'magic'"),
+        (["n000", "n001"], ["x", "y"], pd.DataFrame({"a": {"n000": 1}}), "no row for node 'n001'"),
+    ],
+)
+def test_refusals(ids, y, features, message):
+    with pytest.raises(hk.HopkitError, match=message):
+        hk.NodeClassifier(G, features).fit(ids, y)
+
+
+def test_predicting_an_unknown_id_names_it():
+    with pytest.raises(hk.HopkitError, match="'q'"):
+        hk.NodeClassifier(G).fit(KNOWN.index, KNOWN).predict(["n000", "q"])
+
+
+def test_the_two_rules_for_several_labels():
+    truth = np.array([[1, 0, 0], [1, 1, 0], [0, 0, 1]], bool)
+    chances = np.array([[0.4, 0.3, 0.1], [0.9, 0.2, 0.1], [0.6, 0.1, 0.7]])
+    assert micro_f1(truth, chances > 0.5) == pytest.approx(0.571429)
+    assert micro_f1(truth, top_labels(chances, truth.sum(axis=1))) == 1
+    assert decide(chances, multilabel=True).tolist() == [[1, 0, 0], [1, 0, 0], [1, 0, 1]]
+
+
+def test_f1_agrees_with_scikit_learn():
+    truth, chosen = np.random.default_rng(0).random((2, 40, 5)) < 0.3
+    assert micro_f1(truth, chosen) == pytest.approx(f1_score(truth, chosen, average="micro"))
+    assert macro_f1(truth, chosen) == pytest.approx(f1_score(truth, chosen, average="macro"))
+
+
+def test_leave_one_out_errors_equal_refitting():
+    rng = np.random.default_rng(0)
+    rows, truth = rng.normal(size=(12, 20)), rng.random((12, 3)) < 0.4
+    for penalty, error in leave_one_out_errors(rows, truth).items():
+        refitted = cross_val_predict(Ridge(penalty), rows, truth * 1.0, cv=LeaveOneOut())
+        assert error == pytest.approx(np.mean((refitted - truth) ** 2))
+
+
+def test_lastfm_with_a_fifth_of_the_labels(data):
+    g = hk.read_graph(data / "node/lastfm-asia/edges.csv")
+    y = hk.read_labels(data / "node/lastfm-asia/target.csv", g)
+    known, unknown = y[::5], y.drop(y.index[::5])
+    assert hk.NodeClassifier(g).fit(known.index, known).score(unknown.index, unknown) > 0.84
