@@ -4,7 +4,7 @@ import os
 
 from benchmarks import harness
 
-SUITES = ["embedding", "walks", "reading", "startup"]
+SUITES = ["embedding", "walks", "reading", "startup", "paths", "orbits", "measures", "tiny"]
 
 
 def main():

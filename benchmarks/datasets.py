@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import breadth_first_order
 
 import hopkit as hk
 
@@ -17,10 +19,24 @@ FILES = {
     "LastFM Asia": "node/lastfm-asia/edges.csv",
     "DBLP": "node/dblp-prone/dblp.ungraph.gz",
     "Florida roads": "large/road-florida/FLA.gr.gz",
+    "New York roads": "large/road-ny/NY.gr.gz",
+    "Slashdot": "large/slashdot/soc-Slashdot0902.txt.gz",
+    "Facebook": "link/ego-facebook/facebook_combined.txt.gz",
+    "Enron": "link/email-enron/email-Enron.txt.gz",
+    "ca-CondMat": "link/ca-condmat/ca-CondMat.txt.gz",
+    "Power grid": "link/power/edges.csv",
 }
 
 
 def graph(name):
+    if name == "Road part":  # the 15,000 junctions nearest to one in New York
+        whole = graph("New York roads")
+        nearest = breadth_first_order(whole.to_scipy(), 100_000, return_predecessors=False)
+        return whole.subgraph(whole.ids[nearest[:15_000]])
+    if name == "Grid":
+        return hk.from_networkx(nx.grid_2d_graph(100, 100))
+    if name.endswith(", directed"):
+        return hk.read_graph(DATA / FILES[name.removesuffix(", directed")], directed=True)
     path = DATA / FILES[name]
     if path.name.endswith(".gr.gz"):
         return hk.from_pandas(pd.read_csv(path, sep=" ", skiprows=1, header=None))

@@ -16,6 +16,7 @@ from pathlib import Path
 
 MOST_RUNS, ENOUGH_SECONDS = 7, 4.0  # the best run counts, and a slow job runs once
 PACKAGES = ["hopkit", "numba", "gensim", "fastnode2vec", "ensmallen", "networkit", "igraph"]
+PACKAGES += ["rustworkx", "orbit-count", "pyfglt", "networkx"]
 
 
 @dataclass(frozen=True)

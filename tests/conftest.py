@@ -50,3 +50,4 @@ def read(write):
 def small_chunks(monkeypatch):
     """Make the runner cut even tiny jobs, so that they cross threads."""
     monkeypatch.setattr(runner, "CHEAPEST_CHUNK", 1)
+    monkeypatch.setattr(runner, "DEAREST_CHUNK", 20_000)

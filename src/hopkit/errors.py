@@ -31,3 +31,11 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     close = get_close_matches(str(value), choices, n=1, cutoff=0.75)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
     raise HopkitError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
+
+
+def check_graph(graph: object) -> None:
+    if not hasattr(graph, "csr"):
+        raise HopkitError(
+            f"expected a hopkit Graph, not a {type(graph).__name__}; make one with read_graph, "
+            "from_pandas, from_scipy or from_networkx"
+        )

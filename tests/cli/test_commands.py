@@ -10,20 +10,10 @@ import pandas as pd
 import pytest
 
 import hopkit as hk
-from hopkit.cli.main import run_command
 from tests.support import python
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EDGES, LABELS = EXAMPLES / "synthetic-edges.csv", EXAMPLES / "synthetic-labels.csv"
-
-
-@pytest.fixture
-def hopkit(capfd):
-    def hopkit(*arguments, status=0):
-        assert run_command([str(argument) for argument in arguments]) == status
-        return capfd.readouterr()
-
-    return hopkit
 
 
 def test_the_examples_are_what_their_script_makes(tmp_path):

@@ -9,8 +9,9 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
-from hopkit.cli.describe import features, info
 from hopkit.cli.embed import embed, walks
+from hopkit.cli.features import features, measures, orbits, similar
+from hopkit.cli.info import info
 from hopkit.cli.predict_nodes import predict_nodes
 from hopkit.cli.warmup import warmup
 from hopkit.errors import HopkitError
@@ -21,7 +22,17 @@ app = App(
     help_format="plaintext",
     result_action="return_value",
 )
-COMMANDS: list[Callable[..., None]] = [predict_nodes, embed, walks, features, info, warmup]
+COMMANDS: list[Callable[..., None]] = [
+    predict_nodes,
+    embed,
+    walks,
+    features,
+    similar,
+    measures,
+    orbits,
+    info,
+    warmup,
+]
 for order, command in enumerate(COMMANDS):
     app.command(command, sort_key=order)
 

@@ -76,12 +76,14 @@ class Running:
     "Threads to use; -1 is all cores."
     progress: bool | None = None
     "Show progress. By default, on a terminal."
+    time_limit: float | None = None
+    "Refuse an exact measure that would take more seconds than this. By default, 1800."
     json: Switch = False
     "Print the summary as JSON on stdout. Data then goes only to --output."
 
     @contextmanager
     def applied(self) -> Iterator[None]:
-        with config_context(n_jobs=self.n_jobs, progress=self.progress):
+        with config_context(n_jobs=self.n_jobs, progress=self.progress, time_limit=self.time_limit):
             yield
 
     def wants_data(self, output: Path | None) -> bool:

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -35,7 +36,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
 
 
-def summarise_graph(graph: "Graph") -> Summary:
+def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
     """A summary that opens with what was read, merged and left unused."""
     summary, attributes = Summary(), graph.edge_attributes
     summary.add(
@@ -55,9 +56,12 @@ def summarise_graph(graph: "Graph") -> Summary:
     if graph.n_merged and not graph.weighted:
         attributes = attributes.iloc[:, :-1]  # the count of rows, which is not in the file
     for name, column in attributes.items():
+        if name in list(used):
+            continue
         could_weigh = name != "time" and column.dtype.kind in "iuf" and column.min() >= 0
+        quoted = shlex.quote(str(name))
         hint = (
-            f"; --weight {shlex.quote(str(name))} would use it as edge strength"
+            f"; --weight {quoted} would use it as strength, and --distance {quoted} as length"
             if could_weigh
             else ""
         )

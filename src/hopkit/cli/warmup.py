@@ -11,17 +11,23 @@ from hopkit.engine.config import config_context
 def warmup() -> None:
     """Compile every routine now, so that no later run waits for it."""
     import hopkit as hk
-    from hopkit.nodes.features import node_measures
+    from hopkit.nodes.features import all_measures
 
     started = time.monotonic()
+    # Padding, a repeat, a self-loop and enough nodes that no routine takes a short cut.
+    rows = [f"{node}  {(node * step + 1) % 101} 1 a" for node in range(101) for step in (1, 2, 3)]
     with tempfile.TemporaryDirectory() as folder, config_context(progress=True):
-        # Padding, a repeat and a self-loop, so that the reader takes each of its paths.
         edges = Path(folder, "edges.txt")
-        edges.write_text("source target weight\n1  2 1\n2 3 1\n3 1 2\n3 4 1\n3 4 2\n4 4 1\n")
-        for directed in (False, True):
-            for weight in (None, False):
-                graph = hk.read_graph(edges, directed=directed, weight=weight)
-                hk.random_walks(graph, 1, 3, q=2)
-                hk.DeepWalk(4, n_walks=1).fit(graph)
-                hk.node_features(graph, node_measures())
+        edges.write_text("\n".join(["source target weight type", *rows]))
+        for directed in (True, False):
+            graph = hk.read_graph(edges, directed=directed)
+            graph = graph.with_nodes(graph.nodes.assign(type="a"))
+            hk.random_walks(graph, 1, 3, q=2)
+            hk.DeepWalk(4, n_walks=1).fit(graph)
+            for measure in all_measures().values():
+                if measure.accepts(directed):
+                    measure.function(graph)
+                    if "distance" in measure.options:
+                        measure.function(graph, distance="weight")
+        hk.graphlet_degree_vectors(graph, size=5)
     print(f"Ready, after {time.monotonic() - started:.1f} s.", file=sys.stderr)

@@ -10,9 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from hopkit.embedding.skipgram import train
 from hopkit.embedding.walks import Corpus
-from hopkit.errors import HopkitError
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index, locate, some_of
+from hopkit.graph.ids import as_index, positions_in
 
 
 @dataclass(eq=False, repr=False)
@@ -73,10 +72,7 @@ class DeepWalk(BaseEstimator):  # type: ignore[misc]
         """The vectors of some ids, or of a graph's nodes, all of which were there in `fit`."""
         check_is_fitted(self, "embedding_")
         wanted = nodes.ids if isinstance(nodes, Graph) else as_index(nodes)
-        positions = locate(self.embedding_.index, wanted)
-        if (positions < 0).any():
-            raise HopkitError(f"the embedding has no node {some_of(wanted[positions < 0])}")
-        return self.embedding_.iloc[positions]
+        return self.embedding_.iloc[positions_in(self.embedding_.index, wanted)]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -221,11 +221,11 @@ def _draw_directly(terrain: Terrain, bias: Bias, walker: np.record) -> int:
         chosen = picked_node(terrain, walker)
         if chosen != walker.previous or unit(draw(walker)) * bias.far < bias.back:
             return chosen
-    total, chosen = 0.0, own[0]
+    total, chosen = 0.0, int(own[0])
     for node in own:
         mass = bias.near if find(before, node) >= 0 else bias.far
         mass = bias.back if node == walker.previous else mass
         mass *= _chance_of(terrain, walker.current, node)
         total += mass
         chosen = node if unit(draw(walker)) * total < mass else chosen
-    return chosen
+    return int(chosen)

@@ -17,7 +17,7 @@ from hopkit.embedding.updates import Sorting, apply_rows, empty_sorting, group_r
 from hopkit.embedding.walks import Corpus
 from hopkit.engine.compiler import loop
 from hopkit.engine.config import n_threads
-from hopkit.engine.memory import require_memory
+from hopkit.engine.limits import require_memory
 from hopkit.engine.phases import finish_task, run_phases, take_task, wait_for
 from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import DEAREST_CHUNK, run

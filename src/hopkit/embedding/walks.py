@@ -7,12 +7,12 @@ import numpy as np
 from hopkit.arrays import Array, frozen
 from hopkit.embedding.second_order import Bias, find_open_nodes, second_order_walks
 from hopkit.embedding.steps import Terrain, first_order_walks, walker_space
-from hopkit.engine.memory import require_memory
+from hopkit.engine.limits import require_memory
 from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import run
-from hopkit.errors import check_count, check_positive
+from hopkit.errors import check_count, check_graph, check_positive
 from hopkit.graph.csr import NO_VALUES
-from hopkit.graph.graph import Graph, check_graph
+from hopkit.graph.graph import Graph
 from hopkit.primitives.alias import alias_tables
 from hopkit.primitives.edge_filter import edge_filter
 from hopkit.primitives.random import seed_from

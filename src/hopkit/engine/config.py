@@ -5,16 +5,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 from hopkit.errors import HopkitError
 
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
 _progress: ContextVar[bool | None] = ContextVar("progress", default=None)
+_time_limit: ContextVar[float] = ContextVar("time_limit", default=1800.0)
 
 
 @contextmanager
-def config_context(*, n_jobs: int | None = None, progress: bool | None = None) -> Iterator[None]:
+def config_context(
+    *, n_jobs: int | None = None, progress: bool | None = None, time_limit: float | None = None
+) -> Iterator[None]:
     """Change how the calls inside a ``with`` block run. None keeps a setting as it is.
 
     Args:
@@ -22,16 +26,28 @@ def config_context(*, n_jobs: int | None = None, progress: bool | None = None) -
             one free.
         progress: Show progress bars and compile notices on stderr. By default they appear when
             stderr is a terminal.
+        time_limit: An exact measure that is estimated to take more seconds than this is refused
+            before it starts. The default is half an hour.
     """
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise HopkitError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}")
-    jobs_before = _n_jobs.set(_n_jobs.get() if n_jobs is None else n_jobs)
-    progress_before = _progress.set(_progress.get() if progress is None else progress)
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
+        raise HopkitError(f"time_limit must be a number of seconds, not {time_limit!r}")
+    given: dict[ContextVar[Any], Any] = {
+        _n_jobs: n_jobs,
+        _progress: progress,
+        _time_limit: time_limit,
+    }
+    tokens = [setting.set(value) for setting, value in given.items() if value is not None]
     try:
         yield
     finally:
-        _n_jobs.reset(jobs_before)
-        _progress.reset(progress_before)
+        for token in tokens:
+            token.var.reset(token)
+
+
+def time_limit() -> float:
+    return _time_limit.get()
 
 
 def n_threads() -> int:

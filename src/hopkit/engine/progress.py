@@ -30,7 +30,13 @@ def progress_bar(label: str | None) -> Iterator[Callable[[float], None]]:
             from rich.console import Console
             from rich.progress import Progress
 
-            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            console = Console(stderr=True)
+            bar = Progress(
+                console=console,
+                transient=True,
+                redirect_stdout=False,
+                disable=not console.is_terminal,
+            )
             task = stack.enter_context(bar).add_task(label, total=1.0)
             return lambda share: bar.update(task, completed=share)
 

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numba.extending import is_jitted
@@ -28,24 +28,37 @@ Result = TypeVar("Result")
 CHEAPEST_CHUNK = 1e5  # less would not repay handing it to a thread
 DEAREST_CHUNK = 5e7  # an estimate ten times too low still stops within a second of Ctrl-C
 USUAL_CHUNKS = 64
+ROW_COST = 4
+
+
+class ByRow(NamedTuple):
+    """A cost of `scale` for each slot of a graph's rows, and a few times that for each row."""
+
+    indptr: Array
+    scale: float = 1.0
+
+
+Cost: TypeAlias = float | Array | ByRow
 
 
 def run(
     task: Callable[..., Result],
     n_items: int,
     *arguments: Any,
-    cost: float | Array,
+    cost: Cost,
     scratch: Callable[[], tuple[Any, ...]] = tuple,
+    cheapest: float = 0,
     label: str | None = None,
 ) -> list[Result]:
     """Call ``task(start, stop, *arguments, *scratch())`` on every chunk of ``range(n_items)``.
 
     Args:
-        cost: Nanoseconds for one item, or the running total before each item and after the last.
+        cost: Nanoseconds for one item, or their running total from 0, or `ByRow`.
         scratch: Makes the working arrays of one thread, which it reuses from chunk to chunk.
+        cheapest: The least that a chunk should cost, for a task with much overhead.
         label: Text for the progress bar; without it there is none.
     """
-    bounds = cut(n_items, cost)
+    bounds = cut(n_items, cost, cheapest)
     n_chunks = len(bounds) - 1
     if n_chunks == 1:
         return [task(0, n_items, *arguments, *scratch())]
@@ -69,6 +82,52 @@ def run(
     return results
 
 
+def run_tally(
+    task: Callable[..., None],
+    n_items: int,
+    *arguments: Any,
+    shape: tuple[int, ...],
+    scratch: Callable[[], tuple[Any, ...]] = tuple,
+    **options: Any,
+) -> Array:
+    """As `run`, with an int64 array to add to before the scratch. Returns the threads' total."""
+    tallies = []
+
+    def with_tally() -> tuple[Any, ...]:
+        tallies.append(tally := np.zeros(shape, np.int64))
+        return tally, *scratch()
+
+    run(task, n_items, *arguments, scratch=with_tally, **options)
+    for tally in tallies[1:]:
+        tallies[0] += tally
+    return tallies[0]
+
+
+def run_sum(
+    task: Callable[..., None],
+    n_items: int,
+    *arguments: Any,
+    shape: tuple[int, ...],
+    scratch: Callable[[], tuple[Any, ...]] = tuple,
+    **options: Any,
+) -> Array:
+    """As `run_tally`, for floats. Their sum depends on its order, so chunks are added in theirs."""
+    total, waiting, lock, next_start = np.zeros(shape), {}, threading.Lock(), 0
+
+    def add_chunk(start: int, stop: int, *space: Any) -> None:
+        nonlocal total, next_start
+        part = np.zeros(shape)
+        task(start, stop, *arguments, part, *space)
+        with lock:
+            waiting[start] = stop, part
+            while next_start in waiting:
+                next_start, part = waiting.pop(next_start)
+                total += part
+
+    run(add_chunk, n_items, scratch=scratch, **options)
+    return total
+
+
 def each(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
     """Call `task` on items that each deserve a thread, such as folds."""
     chunks = run(
@@ -80,17 +139,26 @@ def each(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> l
     return list(itertools.chain.from_iterable(chunks))
 
 
-def cut(n_items: int, cost: float | Array) -> list[int]:
+def cut(n_items: int, cost: Cost, cheapest: float = 0) -> list[int]:
     """The first item of each chunk, then `n_items`."""
-    total = float(cost[n_items] if isinstance(cost, np.ndarray) else cost * n_items)
-    target = min(max(total / USUAL_CHUNKS, CHEAPEST_CHUNK), DEAREST_CHUNK)
+    total = float(_spent_before(n_items, cost))
+    target = min(max(total / USUAL_CHUNKS, CHEAPEST_CHUNK, cheapest), DEAREST_CHUNK)
     n_chunks = min(int(total / target), n_items)
     if n_chunks <= 1:
         return [0, n_items]
-    if not isinstance(cost, np.ndarray):
+    if not isinstance(cost, ByRow | np.ndarray):
         return [n_items * chunk // n_chunks for chunk in range(n_chunks + 1)]
-    levels = (np.arange(1, n_chunks) * (total / n_chunks)).astype(cost.dtype)
-    return sorted({0, *cost.searchsorted(levels).tolist(), n_items})
+    # Rows are cut anew in every iteration of a solver, so only a sample of them is looked at.
+    stride = max(1, n_items // (32 * n_chunks)) if isinstance(cost, ByRow) else 1
+    levels = np.arange(n_chunks) * (total / n_chunks)
+    cuts = _spent_before(np.arange(0, n_items, stride), cost).searchsorted(levels) * stride
+    return sorted({*np.minimum(cuts, n_items).tolist(), n_items})
+
+
+def _spent_before(items: Any, cost: Cost) -> Any:
+    if isinstance(cost, ByRow):
+        return (cost.indptr[items] + ROW_COST * items) * cost.scale
+    return cost[items] if isinstance(cost, np.ndarray) else cost * items
 
 
 def together(work: Callable[[bool], None], n_workers: int, stop: Callable[[], None]) -> None:

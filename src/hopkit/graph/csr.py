@@ -1,12 +1,12 @@
 """Compressed sparse rows: the bare arrays that every loop reads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import loop
-from hopkit.engine.runner import run
+from hopkit.engine.runner import ByRow, run
 from hopkit.primitives.access import choose, row
 from hopkit.primitives.search import find
 
@@ -43,7 +43,7 @@ class CSR(NamedTuple):
         if not self.weighted:
             return self.degrees().astype(np.float64)
         sums = np.empty(self.n_nodes)
-        run(_sum_rows, self.n_nodes, self.indptr, self.values, sums, cost=self.indptr)
+        run(_sum_rows, self.n_nodes, self.indptr, self.values, sums, cost=self.work)
         return sums
 
     def diagonal(self) -> Array:
@@ -52,11 +52,10 @@ class CSR(NamedTuple):
         run(_find_loops, self.n_nodes, *self, found, cost=10)
         return found
 
-    def costs(self, per_slot: int, per_node: int) -> Array:
-        """A running total of work by row, for the runner."""
-        costs: Array = np.arange(0, len(self.indptr) * per_node, per_node)
-        costs += self.indptr if per_slot == 1 else self.indptr * per_slot
-        return costs
+    @property
+    def work(self) -> ByRow:
+        """The cost of one pass over the rows, for the runner."""
+        return ByRow(self.indptr)
 
     def keep(self, wanted: Array) -> "CSR":
         """Only the slots that a mask selects."""
@@ -86,6 +85,20 @@ class CSR(NamedTuple):
         )
         _add_rows(self, self.transposed(), indptr, indices, values)
         return CSR(frozen(indptr), frozen(indices[: indptr[-1]]), frozen(values[: indptr[-1]]))
+
+    def to_dense(self) -> Array:
+        matrix = np.zeros((self.n_nodes, self.n_nodes))
+        matrix[self.owners(), self.indices] = self.values if self.weighted else 1
+        return matrix
+
+    def to_scipy(self) -> Any:
+        from scipy import sparse
+
+        indptr, indices, values = self
+        data = values.copy() if len(values) else np.ones(len(indices))
+        kind = np.int32 if len(indices) < 2**31 else np.int64
+        shape = (self.n_nodes, self.n_nodes)
+        return sparse.csr_array((data, indices.astype(kind), indptr.astype(kind)), shape=shape)
 
     def transposed(self) -> "CSR":
         indptr = offsets(np.bincount(self.indices, minlength=self.n_nodes))

@@ -11,7 +11,7 @@ import pandas as pd
 from hopkit.arrays import Array, frozen
 from hopkit.errors import HopkitError
 from hopkit.graph.csr import CSR
-from hopkit.graph.ids import as_index, locate, some_of, union
+from hopkit.graph.ids import as_index, locate, positions_in, some_of, union
 from hopkit.graph.keys import edge_keys, edge_numbers, from_keys
 from hopkit.store.atomic import PathLike
 
@@ -102,14 +102,13 @@ class Graph:
         pairs = self.pair_table(events["source"].to_numpy(), events["target"].to_numpy())
         return pd.concat([pairs, events.iloc[:, 2:]], axis=1)
 
+    def event_rows(self) -> pd.DataFrame | None:
+        """As `events`, with positions in place of ids."""
+        return None if self._event_table is None else self._event_table.copy()
+
     def positions(self, ids: Any) -> Array:
         """Where some ids stand in `ids`. An unknown id is an error that names it."""
-        wanted = as_index(ids)
-        positions = locate(self.ids, wanted)
-        if (positions < 0).any():
-            hint = "; ids of a bipartite graph are (side, id) pairs" if self.bipartite else ""
-            raise HopkitError(f"the graph has no node {some_of(wanted[positions < 0])}{hint}")
-        return positions
+        return positions_in(self.ids, as_index(ids))
 
     def pair_table(self, sources: Array, targets: Array) -> pd.DataFrame:
         """Pairs of positions as columns of ids. On a bipartite graph the column tells the side."""
@@ -235,13 +234,7 @@ class Graph:
 
     def to_scipy(self, weight: Hashable | None = "weight") -> "sparse.csr_array":
         """The adjacency matrix, with rows and columns in the order of `ids`."""
-        from scipy import sparse
-
-        indptr, indices, values = self.adjacency(weight)
-        data = values.copy() if len(values) else np.ones(len(indices))
-        kind = np.int32 if len(indices) < 2**31 else np.int64
-        shape = (self.n_nodes, self.n_nodes)
-        return sparse.csr_array((data, indices.astype(kind), indptr.astype(kind)), shape=shape)
+        return self.adjacency(weight).to_scipy()
 
     def transition_matrix(self, weight: Hashable | None = "weight") -> "sparse.csr_array":
         """The chance of each step of a random walk. A dead end has a row of zeros."""
@@ -289,11 +282,3 @@ WEIGHT_RULE = "it must be a finite number, and not negative"
 def first_bad_weight(weights: Array) -> int | None:
     bad = ~((weights >= 0) & (weights < np.inf))
     return int(bad.argmax()) if bad.any() else None
-
-
-def check_graph(graph: object) -> None:
-    if not isinstance(graph, Graph):
-        raise HopkitError(
-            f"expected a hopkit Graph, not a {type(graph).__name__}; make one with read_graph, "
-            "from_pandas, from_scipy or from_networkx"
-        )

@@ -125,6 +125,16 @@ def locate(known: pd.Index, wanted: pd.Index) -> Array:
     return positions
 
 
+def positions_in(known: pd.Index, wanted: pd.Index) -> Array:
+    """As `locate`, but an unknown id is an error that names it."""
+    positions = locate(known, wanted)
+    if (positions < 0).any():
+        is_bipartite = isinstance(known, pd.MultiIndex)
+        hint = "; ids of a bipartite graph are (side, id) pairs" * is_bipartite
+        raise HopkitError(f"there is no node {some_of(wanted[positions < 0])}{hint}")
+    return positions
+
+
 def union(known: pd.Index, new: pd.Index) -> pd.Index:
     """The known ids and some new ones, all as text if only some are. Sorted ids stay sorted."""
     if isinstance(known, pd.MultiIndex):

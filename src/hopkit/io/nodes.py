@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hopkit.errors import HopkitError
+from hopkit.errors import HopkitError, check_graph
 from hopkit.graph.columns import (
     ACTORS,
     LABELS,
@@ -19,7 +19,7 @@ from hopkit.graph.columns import (
     position_of,
     stem,
 )
-from hopkit.graph.graph import Graph, check_graph
+from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, locate, some_of
 from hopkit.io.cells import MISSING, exact_integers
 from hopkit.io.layout import NUMBER

@@ -40,7 +40,7 @@ def output_suffix(path: PathLike | None, allowed: Collection[str]) -> str:
 
 
 def write_table(table: pd.DataFrame, path: PathLike | None) -> None:
-    """Write a result that is indexed by id."""
+    """Write a result with its index, which is usually of ids, as the first columns."""
     _write_parts([_with_ids(table)], path, output_suffix(path, TABLE_SUFFIXES))
 
 
@@ -53,7 +53,7 @@ def write_embedding(vectors: pd.DataFrame, path: PathLike | None) -> None:
     """
     suffix = output_suffix(path, EMBEDDING_SUFFIXES)
     if suffix in TABLE_SUFFIXES:
-        write_table(vectors, path)
+        write_table(vectors if vectors.index.nlevels > 1 else vectors.rename_axis("node"), path)
     elif suffix == ".npz":
         ids = vectors.index
         names = ids.to_numpy() if ids.dtype.kind == "i" else np.array(_names(ids).to_pylist(), str)
@@ -174,8 +174,10 @@ def _as_csv(table: Any, delimiter: str) -> list[Any]:
 
 def _with_ids(table: pd.DataFrame) -> Any:
     index = table.index
-    columns = {"side": index.get_level_values(0)} if isinstance(index, pd.MultiIndex) else {}
-    columns["node"] = index.get_level_values(-1)
+    names = {"id": "node", None: "node"}
+    columns = {
+        names.get(name, name): index.get_level_values(at) for at, name in enumerate(index.names)
+    }
     columns |= {str(name): column for name, column in table.items()}
     return pa.table({name: _as_arrow(column) for name, column in columns.items()})
 

@@ -13,7 +13,7 @@ from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.graph.csr import CSR
-from hopkit.graph.graph import Graph, check_graph
+from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node
 from hopkit.primitives.access import row, span
 from hopkit.registry import measure
@@ -35,7 +35,6 @@ def clustering(graph: Graph, weight: Hashable | None = None) -> pd.Series:
     >>> clustering(paw).round(3).tolist()
     [1.0, 1.0, 0.333, 0.0]
     """
-    check_graph(graph)
     csr = graph.adjacency(weight)
     if csr.weighted:
         csr = csr._replace(values=frozen(np.cbrt(csr.values / (csr.values.max() or 1))))
@@ -52,20 +51,25 @@ def clustering(graph: Graph, weight: Hashable | None = None) -> pd.Series:
     return by_node(graph, "clustering", sums)
 
 
+@measure(cost="triangles", graphs="undirected")
+def triangles(graph: Graph) -> pd.Series:
+    """The number of triangles that a node is in. Self-loops are ignored."""
+    return by_node(graph, "triangles", _triangle_sums(graph.adjacency(None))[0].astype(np.int64))
+
+
 def _triangle_sums(csr: CSR) -> tuple[Array, Array]:
     """For symmetric rows: the products of values around each node's triangles, and its degree."""
     n = csr.n_nodes
     upward = np.empty_like(csr.indices), np.empty_like(csr.values), np.empty(n, np.uint32)
     sums, degrees = np.empty(n), np.empty(n, np.int32)
-    costs = csr.costs(1, 4)
-    run(_orient, n, csr, *upward, degrees, cost=costs)
+    run(_orient, n, csr, *upward, degrees, cost=csr.work)
     run(
         _sum_triangles,
         n,
         csr,
         *upward,
         sums,
-        cost=costs * (2 + len(csr.indices) // max(n, 1) // 2),
+        cost=csr.work._replace(scale=8 + len(csr.indices) / max(n, 1) / 2),
         scratch=lambda: (np.zeros(n, np.uint8), np.zeros(n * csr.weighted)),
         label="Counting triangles",
     )

@@ -14,7 +14,7 @@ import pandas as pd
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError, check_count, check_positive
 from hopkit.graph.csr import CSR
-from hopkit.graph.graph import Graph, check_graph
+from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node, node_values
 from hopkit.nodes.solvers import Sweeps, conjugate_gradients
 from hopkit.registry import measure
@@ -46,7 +46,6 @@ def pagerank(
     >>> pagerank(hk.from_scipy([[0, 1, 1], [1, 0, 0], [1, 0, 0]])).round(3).tolist()
     [0.486, 0.257, 0.257]
     """
-    check_graph(graph)
     if not isinstance(alpha, Real) or not 0 <= alpha < 1:
         raise HopkitError(f"alpha must be at least 0 and below 1, not {alpha!r}")
     alpha, tol = float(alpha), check_positive("tol", tol)

@@ -17,6 +17,18 @@ def by_node(graph: Graph, name: str, values: Array) -> pd.Series:
     return pd.Series(values, graph.ids.view(), name=name, copy=False)
 
 
+def node_table(graph: Graph, columns: dict[Any, Array]) -> pd.DataFrame:
+    return pd.DataFrame(columns, graph.ids.view(), copy=False)
+
+
+def edge_index(graph: Graph) -> pd.MultiIndex:
+    """(source, target) for each edge, in the order of `graph.edges`."""
+    names, codes = graph.ids, list(graph.endpoints())
+    if graph.bipartite:
+        names, codes = names.levels[1], [names.codes[1][end] for end in codes]
+    return pd.MultiIndex([names, names], codes, names=["source", "target"], verify_integrity=False)
+
+
 def node_values(graph: Graph, name: str, given: Any) -> Array:
     """A number for each node, from a mapping or Series of some, or from ids that each count 1."""
     values = np.zeros(graph.n_nodes)

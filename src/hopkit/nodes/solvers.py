@@ -9,36 +9,18 @@ import math
 import numpy as np
 
 from hopkit.arrays import Array, frozen
-from hopkit.engine.compiler import inline, loop
+from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.graph.csr import CSR
+from hopkit.nodes.products import row_dot
 from hopkit.primitives.access import choose, row
-
-
-@inline
-def row_dot(csr: CSR, node: int, vector: Array) -> float:
-    """One entry of the matrix times a vector."""
-    columns = row(csr.indptr, csr.indices, node)
-    total = 0.0
-    if len(csr.values):
-        values = row(csr.indptr, csr.values, node)
-        for at in range(len(columns)):
-            total += values[at] * vector[columns[at]]
-        return total
-    other = 0.0  # two sums, so that an addition need not wait for the last
-    for at in range(len(columns) >> 1):
-        total += vector[columns[2 * at]]
-        other += vector[columns[2 * at + 1]]
-    if len(columns) & 1:
-        total += vector[columns[len(columns) - 1]]
-    return total + other
 
 
 def conjugate_gradients(
     csr: CSR, diagonal: Array, alpha: float, b: Array, tol: float, max_iter: int
 ) -> Array | None:
     """z with a residual whose L1 norm is at most `tol`, or None. The system must be symmetric."""
-    n, diagonal, costs = csr.n_nodes, frozen(diagonal), csr.costs(1, 4)
+    n, diagonal, costs = csr.n_nodes, frozen(diagonal), csr.work
     z, product, residual = np.zeros(n), np.zeros(n), b.copy()
     direction = np.zeros(n)
     vectors = diagonal, z, direction, product, residual
@@ -101,7 +83,7 @@ class Sweeps:
     """
 
     def __init__(self, csr: CSR, diagonal: Array, alpha: float, b: Array) -> None:
-        self._costs = csr.costs(1, 4)
+        self._costs = csr.work
         self._system = csr, alpha, frozen(diagonal), frozen(alpha * csr.diagonal()), frozen(b)
         self._both = np.tile(b / diagonal, 2)  # the old values and the new, which swap places
         self._old = 0

@@ -36,6 +36,21 @@ def row(_: Any, indptr: Any, values: Any, node: Any) -> Any:
 
 
 @instruction
+def row_from(_: Any, indptr: Any, values: Any, starts: Any, node: Any) -> Any:
+    """``values[starts[node] : indptr[node + 1]]``: the last part of a row."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        at, one = arguments[3], arguments[3].type(1)
+        start = builder.load(address(context, builder, starts, arguments[2], at, one))
+        end = builder.load(
+            address(context, builder, indptr, arguments[0], builder.add(at, one), one)
+        )
+        return _view(context, builder, values, arguments[1], start, builder.sub(end, start))
+
+    return values(indptr, values, starts, types.intp), emit
+
+
+@instruction
 def span(_: Any, values: Any, start: Any, count: Any) -> Any:
     """``values[start : start + count]``, without a slice's care for negative bounds."""
 

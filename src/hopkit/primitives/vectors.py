@@ -110,6 +110,48 @@ def fma(_: Any, vector: Any, factor: Any, addend: Any) -> Any:
     return vector(vector, factor, addend), emit
 
 
+@instruction
+def blend(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    """The lanes of `chosen` where an integer has its bits set, and elsewhere those of `other`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.trunc(values[0], ir.IntType(chosen.lanes))
+        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), chosen.lanes))
+        return builder.select(flags, values[1], spread(context, builder, values[2], other, chosen))
+
+    return chosen(types.int64, chosen, other), emit
+
+
+@instruction
+def nonzero_lanes(_: Any, vector: Any) -> Any:
+    """An integer with a bit for each lane of a float vector that is not zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.fcmp_unordered("!=", values[0], values[0].type(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(vector.lanes)), cgutils.intp_t)
+
+    return types.int64(vector), emit
+
+
+@instruction
+def count_bits(_: Any, vector: Any) -> Any:
+    """The number of set bits in an int64 vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        counts = call_llvm(builder, "ctpop", values[0])
+        kind = ir.FunctionType(counts.type.element, [counts.type])
+        name = f"llvm.vector.reduce.add.v{vector.lanes}i64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [counts])
+
+    return types.int64(vector), emit
+
+
+@instruction
+def larger(_: Any, first: Any, second: Any) -> Any:
+    """The lane-wise maximum of two unsigned vectors."""
+    return first(first, second), lambda _, builder, __, values: call_llvm(builder, "umax", *values)
+
+
 def _fold(builder: Any, vectors: list[Any]) -> Any:
     """LLVM code for a vector of the totals of `vectors`, whose number is a power of two."""
     count, width = len(vectors), vectors[0].type.count

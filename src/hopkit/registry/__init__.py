@@ -1,13 +1,22 @@
 """The list of measures, which feature tables, the command line, the docs and the tests all read."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar, cast
+
+from hopkit.errors import HopkitError, check_graph
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Level = Literal["node", "edge"]
 Graphs = Literal["any", "directed", "undirected"]
-Cost = Literal["linear", "iterative", "triangles"]
+Cost = Literal["linear", "iterative", "triangles", "all pairs", "sampled", "subgraphs"]
+
+_REMEDIES = {
+    "directed": "read it with --directed (directed=True), or use a measure without direction",
+    "undirected": "read it without --directed, or pass graph.without_direction()",
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,18 @@ class Measure:
     def summary(self) -> str:
         return (self.function.__doc__ or "").partition("\n")[0]
 
+    @cached_property
+    def options(self) -> list[str]:
+        return list(inspect.signature(self.function).parameters)[1:]
+
+    def accepts(self, directed: bool) -> bool:
+        return self.graphs != ("undirected" if directed else "directed")
+
+    def check(self, graph: Any) -> None:
+        check_graph(graph)
+        if not self.accepts(graph.directed):
+            raise HopkitError(f"{self.name} is for {self.graphs} graphs; {_REMEDIES[self.graphs]}")
+
 
 MEASURES: dict[str, Measure] = {}
 
@@ -29,10 +50,17 @@ MEASURES: dict[str, Measure] = {}
 def measure(
     *, cost: Cost, level: Level = "node", graphs: Graphs = "any"
 ) -> Callable[[Function], Function]:
-    """Register a function as the measure of its name."""
+    """Register a function as the measure of its name, and make it refuse other kinds of graph."""
 
     def register(function: Function) -> Function:
-        MEASURES[function.__name__] = Measure(function.__name__, function, level, graphs, cost)
-        return function
+        name = function.__name__
+
+        @wraps(function)
+        def checked(graph: Any, *arguments: Any, **options: Any) -> Any:
+            MEASURES[name].check(graph)
+            return function(graph, *arguments, **options)
+
+        MEASURES[name] = Measure(name, checked, level, graphs, cost)
+        return cast(Function, checked)
 
     return register

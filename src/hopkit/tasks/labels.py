@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array
-from hopkit.engine.memory import require_memory
+from hopkit.engine.limits import require_memory
 from hopkit.errors import HopkitError
 
 _COLLECTIONS = (list, set, frozenset, tuple, np.ndarray)

@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
 from hopkit.engine.runner import each
-from hopkit.errors import HopkitError, check_count
-from hopkit.graph.graph import Graph, check_graph
+from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index
 from hopkit.io.nodes import check_most_match
 from hopkit.primitives.random import seed_from
@@ -29,7 +29,7 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     several. A labelled node that the graph lacks joins it without edges.
 
     Args:
-        features: "embedding" (DeepWalk), "structural" (the default of `node_features`), "both",
+        features: "embedding" (DeepWalk), "structural" (five cheap measures), "both",
             or "auto" to choose among those on the training labels. Or the name of a measure, a
             `Node2Vec` to fit, a DataFrame indexed by id, or a list of any of these to combine.
 

@@ -10,10 +10,10 @@ from hopkit.arrays import Array
 from hopkit.embedding.node2vec import DeepWalk
 from hopkit.errors import HopkitError
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index, locate, some_of
-from hopkit.nodes.features import node_features
+from hopkit.nodes.features import node_features, numeric_rows
 
 _FAMILIES = ("embedding", "structural")
+_STRUCTURAL = ["degree", "pagerank", "clustering", "core_number", "average_neighbor_degree"]
 _BUMPS = np.linspace(0, 1, 6)
 
 
@@ -46,7 +46,7 @@ def _table(graph: Graph, part: Any, random_state: int | None) -> Array:
         # Labels are shared along edges either way, and directed walks soon meet dead ends.
         undirected = graph.memo("undirected", graph.without_direction) if graph.directed else graph
         return _table(undirected, DeepWalk(random_state=random_state), random_state)
-    measures = None if part == "structural" else [part]
+    measures = _STRUCTURAL if part == "structural" else [part]
     return graph.memo(("node inputs", part), lambda: _rank_bumps(node_features(graph, measures)))
 
 
@@ -66,15 +66,7 @@ def _rank_bumps(measures: pd.DataFrame) -> Array:
 
 
 def _given(graph: Graph, table: pd.DataFrame) -> Array:
-    ids = as_index(table.index)
-    if not ids.is_unique:
-        raise HopkitError(f"the features have several rows for {some_of(ids[ids.duplicated()])}")
-    rows = locate(ids, graph.ids)
-    if (rows < 0).any():
-        raise HopkitError(f"the features have no row for node {some_of(graph.ids[rows < 0])}")
-    values = table.iloc[rows].apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
-    if (bad := ~np.isfinite(values).all(axis=0)).any():
-        raise HopkitError(f"feature {some_of(table.columns[bad])} is not a number on every node")
+    values = numeric_rows(graph, table)
     spreads = values.std(axis=0)
     return _unit_spread((values - values.mean(axis=0)) / np.where(spreads > 0, spreads, 1))
 

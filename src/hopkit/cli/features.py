@@ -1,0 +1,143 @@
+"""Commands for structural measures."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
+from hopkit.cli.summary import counted, summarise_graph
+from hopkit.errors import HopkitError
+
+
+def features(
+    edges: Path,
+    *,
+    output: Output = None,
+    measures: Annotated[
+        list[str] | None,
+        Parameter(name=["--measures", "--features", "-m"], consume_multiple=True, negative=()),
+    ] = None,
+    distance: str | None = None,
+    size: int | None = None,
+    node_type: str | None = None,
+    edge_type: str | None = None,
+    option: Annotated[list[str] | None, Parameter(negative=())] = None,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Compute structural measures for every node, or for every edge.
+
+    Args:
+        edges: A table of edges, or a .hopkit file.
+        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        measures: Names from `hopkit measures`, such as degree,pagerank. By default, a useful set
+            that is affordable at the graph's size.
+        distance: The column of edge lengths, for closeness and betweenness. By default, hops.
+        size: The most nodes in a graphlet: 3, 4 (the default) or 5.
+        node_type: The column of --nodes that holds their types.
+        edge_type: The column that holds the edges' types.
+        option: Any other option of the measures, as in Python: alpha=0.9, normalized=false,
+            personalization='["a", "b"]'. It may be repeated.
+    """
+    from hopkit.io.writers import TABLE_SUFFIXES, write_table
+    from hopkit.nodes.features import edge_features, measure_named, node_features
+
+    check_output(output, TABLE_SUFFIXES, edges, reading.nodes)
+    names = measures and [name.strip() for name in ",".join(measures).split(",") if name.strip()]
+    levels = [measure_named(name).level for name in names or []]
+    given = {"distance": distance, "size": size, "node_type": node_type, "edge_type": edge_type}
+    options = {name: value for name, value in given.items() if value is not None}
+    options |= dict(map(_name_and_value, option or []))
+    with running.applied():
+        graph = reading.read(edges)
+        if names and levels[0] == "edge":
+            table = edge_features(graph, names, **options)
+        else:
+            table = node_features(graph, names, random_state=running.random_state, **options)
+        if running.wants_data(output):
+            write_table(table, output)
+    summary, left_out = summarise_graph(graph, options.values()), table.attrs.get("left_out", [])
+    summary.add(
+        f"Computed {', '.join(table.attrs['measures'])}.",
+        measures=table.attrs["measures"],
+        columns=list(table.columns),
+        left_out=left_out,
+    )
+    if left_out:
+        summary.add(f"Left out as slow at this size, unless named: {', '.join(left_out)}.")
+    summary.wrote(counted(len(table), "row"), output)
+    summary.show(running.json)
+
+
+def _name_and_value(option: str) -> tuple[str, Any]:
+    name, equals, text = option.partition("=")
+    if not equals:
+        raise HopkitError(f"--option takes NAME=VALUE, not {option!r}")
+    words = {"true": True, "false": False, "none": None}
+    try:
+        return name.replace("-", "_"), words[text.lower()] if text.lower() in words else json.loads(
+            text
+        )
+    except ValueError:
+        return name.replace("-", "_"), text
+
+
+def similar(
+    edges: Path,
+    *,
+    node: str,
+    side: str = "source",
+    top: int = 10,
+    size: int = 4,
+    output: Output = None,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """List the nodes whose graphlet signatures are most like one node's.
+
+    Args:
+        edges: A table of edges, or a .hopkit file.
+        node: The id to compare with.
+        side: On a bipartite graph, whether that id is a source or a target.
+        top: How many to list.
+        size: The most nodes in a graphlet: 3, 4 or 5.
+        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+    """
+    from hopkit.io.writers import TABLE_SUFFIXES, write_table
+    from hopkit.nodes.graphlets.similarity import similar_nodes
+
+    check_output(output, TABLE_SUFFIXES, edges, reading.nodes)
+    with running.applied():
+        graph = reading.read(edges)
+        nearest = similar_nodes(graph, (side, node) if graph.bipartite else node, top, size=size)
+        if running.wants_data(output):
+            write_table(nearest.to_frame(), output)
+    summary = summarise_graph(graph)
+    summary.add(similar=list(nearest.items()))
+    summary.wrote(counted(len(nearest), "node"), output)
+    summary.show(running.json)
+
+
+def measures() -> None:
+    """List the measures that `features` can compute."""
+    from hopkit.nodes.features import all_measures
+
+    for name, measure in all_measures().items():
+        limit = "" if measure.graphs == "any" else f" For {measure.graphs} graphs."
+        print(f"{name}\n    {measure.summary}{limit}")
+        if measure.options:
+            print(f"    Options: {', '.join(measure.options)}")
+
+
+def orbits(*, output: Output = None) -> None:
+    """Tell what each of the 73 graphlet orbits is.
+
+    Args:
+        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+    """
+    from hopkit.io.writers import write_table
+    from hopkit.nodes.graphlets.catalogue import orbit_catalogue
+
+    write_table(orbit_catalogue(), output)

@@ -1,0 +1,1 @@
+"""Counting small induced subgraphs around nodes and edges."""

@@ -1,0 +1,1 @@
+"""Measures that follow shortest paths."""

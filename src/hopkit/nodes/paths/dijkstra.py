@@ -1,0 +1,92 @@
+"""Dijkstra's search from one source, with a binary heap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hopkit.arrays import Array
+from hopkit.engine.compiler import inline
+from hopkit.graph.csr import CSR
+from hopkit.primitives.access import row, span
+
+# Paths whose lengths differ by less than this share are equally short: 0.1 + 0.7 ties with 0.8.
+TIE = 1e-12
+_SETTLED = 0
+
+
+class Search(NamedTuple):
+    distances: Array  # by node; infinite between searches
+    settled: Array  # nodes, nearest first
+    places: Array  # by node: where it is in the heap, whose top is place 1
+    heap: Array
+    keys: Array  # the distances of the heap's nodes
+    tails: Array  # of edges that may lie on a shortest path, in the order of their tails
+    slots: Array
+
+
+def empty_search(csr: CSR) -> Search:
+    n, n_slots = csr.n_nodes, len(csr.indices)
+    settled, places, heap = np.zeros((3, n + 2), np.uint32)
+    edges = np.empty(n_slots, np.uint32), np.empty(n_slots, np.int64)
+    return Search(np.full(n, np.inf), settled, places, heap, np.full(n + 2, np.inf), *edges)
+
+
+@inline
+def search_from(csr: CSR, source: int, search: Search) -> tuple[int, int]:
+    """Fill `search`, and return the number of nodes settled and of edges listed."""
+    distances, settled, places, heap, keys, tails, slots = search
+    distances[source], size, n_settled, n_edges = 0.0, 1, 0, 0
+    _rise(search, np.uint32(1), source, 0.0)
+    while size:
+        node, distance = heap[1], keys[1]
+        _drop_top(search, size)
+        size -= 1
+        places[node], settled[n_settled] = _SETTLED, node
+        n_settled += 1
+        first = csr.indptr[node]
+        for at, other in enumerate(row(csr.indptr, csr.indices, node)):
+            through = distance + (csr.values[np.uint64(first + at)] if len(csr.values) else 1.0)
+            known = distances[other]
+            if through * (1 - TIE) <= known:
+                if known == np.inf:
+                    size += 1
+                    places[other] = size
+                if places[other] != _SETTLED:
+                    tails[n_edges], slots[n_edges] = node, first + at
+                    n_edges += 1
+                    if through < known:
+                        distances[other] = through
+                        _rise(search, places[other], other, through)
+    return n_settled, n_edges
+
+
+@inline
+def forget(search: Search, n_settled: int) -> None:
+    for node in span(search.settled, 0, n_settled):
+        search.distances[node] = np.inf
+
+
+@inline
+def _rise(search: Search, place: np.uint32, node: int, key: float) -> None:
+    places, heap, keys = search.places, search.heap, search.keys
+    while place > 1 and key < keys[np.uint32(place >> 1)]:
+        parent = np.uint32(place >> 1)
+        heap[place], keys[place], places[heap[parent]] = heap[parent], keys[parent], place
+        place = parent
+    heap[place], keys[place], places[node] = node, key, place
+
+
+@inline
+def _drop_top(search: Search, size: int) -> None:
+    """Let the hole sink to the bottom, which needs no guess by the processor, and fill it there."""
+    places, heap, keys = search.places, search.heap, search.keys
+    last, key = heap[size], keys[size]
+    keys[size] = np.inf
+    place = np.uint32(1)
+    while 2 * place < size:
+        child = np.uint32(2 * place)
+        child = np.uint32(child + (keys[np.uint32(child + 1)] < keys[child]))
+        heap[place], keys[place], places[heap[child]] = heap[child], keys[child], place
+        place = child
+    if size > 1:
+        _rise(search, place, last, key)

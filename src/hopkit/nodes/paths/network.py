@@ -1,0 +1,64 @@
+"""A graph laid out for many searches: nearby nodes together, and each component in one run."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from hopkit.arrays import Array, frozen, offsets
+from hopkit.errors import HopkitError
+from hopkit.graph.csr import CSR
+from hopkit.graph.graph import Graph
+from hopkit.graph.ordering import component_roots, nearby_order, renumbered
+
+DIJKSTRA_COST = 1.5, 50  # rough nanoseconds for a slot and a node, in one search
+
+
+class Network(NamedTuple):
+    """Rows without self-loops. Their values, if any, are the edges' lengths."""
+
+    outgoing: CSR
+    incoming: CSR
+    firsts: Array  # by node: the first node of its component
+    ends: Array  # and the one after its last
+
+    def search_costs(self, sources: Array, per_slot: float, per_node: float) -> Array:
+        """The running total of the cost of a search from each source."""
+        firsts, ends, indptr = self.firsts[sources], self.ends[sources], self.outgoing.indptr
+        costs = (indptr[ends] - indptr[firsts]) * per_slot + (ends - firsts) * per_node
+        return offsets(costs.astype(np.int64) + 1)
+
+
+def lengths(graph: Graph, distance: Hashable | None) -> tuple[CSR, CSR]:
+    """The outgoing and incoming rows, with an edge attribute as their lengths."""
+    outgoing = graph.adjacency(distance)
+    if outgoing.weighted and not outgoing.values.all():
+        is_bad = graph.by_edge((outgoing.values == 0) & (outgoing.owners() != outgoing.indices))
+        if is_bad.any():
+            raise HopkitError(
+                f"edge {graph.edge_name(int(is_bad.argmax()))} has {distance} 0, and a distance "
+                "must be above 0; merge its two nodes, or give it a small length"
+            )
+    return outgoing, graph.incoming(distance)
+
+
+def lay_out(outgoing: CSR, incoming: CSR, directed: bool, group: int) -> tuple[Network, Array]:
+    """The network, and which node stands at each of its positions.
+
+    Args:
+        group: How many consecutive nodes will be searched from together.
+    """
+    symmetric = outgoing.unweighted().symmetrized() if directed else outgoing
+    order = nearby_order(symmetric, group)
+    roots = component_roots(symmetric, symmetric=True)[order]
+    bounds = np.append(np.flatnonzero(roots != np.append(-1, roots[:-1])), len(order))
+    sizes = np.diff(bounds)
+    forward = renumbered(incoming, order)
+    backward = renumbered(outgoing, order) if directed else forward
+    firsts, ends = (frozen(np.repeat(side, sizes)) for side in (bounds[:-1], bounds[1:]))
+    return Network(forward, backward, firsts, ends), order
+
+
+def batch_costs(costs: Array, size: int) -> Array:
+    """A running total by source, as one by batch of that many sources."""
+    return np.append(costs[:-1:size], costs[-1])
