@@ -1,4 +1,4 @@
-"""PageRank, eigenvector centrality, clustering and cores. Peers' tolerances give errors like ours."""
+"""PageRank, eigenvector centrality, clustering and cores. Tolerances are set for like errors."""
 
 import numpy as np
 

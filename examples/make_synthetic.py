@@ -9,7 +9,7 @@ CHANCE_WITHIN, CHANCE_BETWEEN = 0.07, 0.006
 
 
 def main(folder):
-    rng = random.Random(0)
+    rng = random.Random(1)
     clubs = sorted(CLUBS, key=lambda _: rng.random())
     edges = [
         f"p{a:03},p{b:03}"

@@ -15,6 +15,8 @@ def check_count(name: str, value: object, least: int = 1) -> int:
     """Return `value` as an int, if it is a whole number of at least `least`."""
     if not isinstance(value, Integral) or operator.index(value) < least:
         raise HopkitError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if operator.index(value) > 2**53:
+        raise HopkitError(f"{name} is too large: {value!r}")
     return operator.index(value)
 
 
@@ -36,6 +38,6 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 def check_graph(graph: object) -> None:
     if not hasattr(graph, "csr"):
         raise HopkitError(
-            f"expected a hopkit Graph, not a {type(graph).__name__}; make one with read_graph, "
-            "from_pandas, from_scipy or from_networkx"
+            f"expected a hopkit Graph, not a {type(graph).__module__}.{type(graph).__name__}; make "
+            "one with read_graph, from_pandas, from_scipy or from_networkx"
         )

@@ -29,18 +29,27 @@ def test_predict_nodes(hopkit, tmp_path):
     assert list(table) == ["label", "confidence", "known"]
     assert table.loc[table["known"], "label"].equals(known["label"])
     assert table["confidence"].between(0.25, 1).all()
-    assert "majority baseline 0.350" in printed.err
+    assert (
+        f"majority baseline {(majority := known['label'].value_counts().max() / 100):.3f}"
+        in printed.err
+    )
     summary = json.loads(hopkit("predict-nodes", EDGES, "--labels", LABELS, "--json").out)
     assert summary["score"] > 0.9
-    assert (summary["majority_baseline"], summary["n_isolated_added"]) == (0.35, 1)
+    assert (summary["majority_baseline"], summary["id_columns"]) == (majority, ["source", "target"])
 
 
 def test_several_labels_and_rare_classes_are_mentioned(hopkit, write):
-    labels = write(LABELS.read_text() + "p000,poker / p003,Poker", "labels.csv")
+    labels = write(LABELS.read_text() + "p000,poker / newcomer,Poker", "labels.csv")
     printed = hopkit("predict-nodes", EDGES, "--labels", labels, "--features", "embedding,degree")
     table = pd.read_csv(io.StringIO(printed.out), index_col=0)
-    assert (table.index.nunique(), table.loc["p000", "label"].tolist()) == (300, ["chess", "poker"])
-    for words in ("Rare classes", "spelled alike", "threshold 0.5", "label count"):
+    assert (table.index.nunique(), (table.loc["p000", "label"] == "poker").sum()) == (301, 1)
+    for words in (
+        "joined as isolated",
+        "Rare classes",
+        "spelled alike",
+        "threshold 0.5",
+        "label count",
+    ):
         assert words in printed.err
 
 

@@ -107,6 +107,7 @@ def test_bipartite_sides_keep_equal_ids_apart():
     assert pairs(g) == [(1, 1), (1, 2), (2, 1)]
     assert pairs(g.subgraph([("source", 1), ("target", "2")])) == [(1, 2)]
     assert pairs(g.with_nodes([("source", 0), ("target", 0)])) == pairs(g)
+    assert hk.from_networkx(g.to_networkx()).ids.equals(g.ids)
     assert hk.from_scipy([[1, 0, 1]], bipartite=True).n_nodes == 4
     with pytest.raises(hk.HopkitError, match="side, id"):
         g.positions([1])
@@ -118,10 +119,35 @@ def test_a_new_text_id_turns_integer_ids_to_text():
     assert g.with_nodes(["007"]).edges.to_numpy().tolist() == [["10", "2", 5], ["10", "3", 6]]
 
 
-@pytest.mark.parametrize("dtype", ["category", "string", object])
+@pytest.mark.parametrize("dtype", ["category", "string", "string[pyarrow]", object])
 def test_text_columns_of_any_dtype(dtype):
     g = hk.from_pandas(pd.DataFrame({"source": ["b", "a"], "target": ["c", "b"]}, dtype=dtype))
     assert (pairs(g), g.ids.dtype) == ([("a", "b"), ("b", "c")], object)
+
+
+def test_integer_ids_of_any_dtype(tmp_path):
+    table = pd.DataFrame({"source": [1, 2], "target": [2, 3]})
+    for dtype in ("int64[pyarrow]", "UInt8", "uint64"):
+        assert hk.from_pandas(table.astype(dtype)).ids.equals(pd.Index([1, 2, 3]))
+    assert pairs(hk.from_pandas(table.assign(x=7, y=8).set_index(list(table)))) == [(1, 2), (2, 3)]
+    assert hk.from_pandas(pd.DataFrame({"source": [1, "a"], "target": ["1", "b"]})).n_nodes == 3
+    wide = hk.from_pandas(table.astype("uint64").replace(3, 2**63 + 1))
+    hk.write_embedding(hk.degree(wide).to_frame(), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split()[-1] == f"{2**63 + 1},1"
+
+
+def test_a_node_table_may_hold_its_ids_in_a_column():
+    g = hk.from_networkx(nx.path_graph(7))
+    ages = g.with_nodes(pd.DataFrame({"Id": [6, 5], "age": [60, 50]})).nodes["age"]
+    assert ages.dropna().to_dict() == {5: 50, 6: 60}
+    with pytest.raises(hk.HopkitError, match="match no node"):
+        graph("a b").with_nodes(pd.DataFrame({"age": [60, 50]}))
+
+
+def test_masks_and_labelled_matrices():
+    g = graph("a b / b c / c d")
+    assert pairs(g.subgraph(hk.degree(g) > 1)) == [("b", "c")]
+    assert pairs(hk.from_scipy(nx.to_pandas_adjacency(g.to_networkx()).iloc[:, ::-1])) == pairs(g)
 
 
 def test_parallel_edges_of_a_multigraph_merge():

@@ -4,6 +4,7 @@ import struct
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 
@@ -37,6 +38,22 @@ def test_odd_ids_and_attributes_survive(tmp_path):
     network = nx.path_graph([(0, (1, "x")), "7", 7, 2**70, 0.5])
     network.nodes[7].update(tags=["a", 1], born=datetime.date(2001, 2, 3), extra={1: {2}})
     assert_survives(hk.from_networkx(network), tmp_path / "g.hopkit")
+
+
+def test_a_column_of_any_dtype_comes_back_or_is_refused(tmp_path):
+    table, path = pd.DataFrame({"source": [1, 2], "target": [2, 3]}), tmp_path / "g.hopkit"
+    usual = {
+        "kind": pd.Categorical(["x", None]),
+        "big": pd.array([2**62 + 1, None], "Int64"),
+        "when": pd.to_datetime(["2020-01-01", None]).tz_localize("Europe/Oslo"),
+        "flag": pd.array([True, None], "boolean"),
+    }
+    assert_survives(hk.from_pandas(table.assign(**usual)), path)
+    lists = pd.array([[1], [2, 3]], pd.ArrowDtype(pa.list_(pa.int64())))
+    hk.from_pandas(table.assign(tags=lists)).save(path)
+    assert hk.read_graph(path).edges["tags"].tolist() == [[1], [2, 3]]
+    with pytest.raises(hk.HopkitError, match="cannot save Interval"):
+        hk.from_pandas(table.assign(band=pd.cut([1, 2], 2))).save(path)
 
 
 def test_what_cannot_be_saved_leaves_the_earlier_file(tmp_path):

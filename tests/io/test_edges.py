@@ -81,6 +81,7 @@ def test_a_spreadsheet_export(read):
         '"from" "to" "weight" / "1" "a" "b" 1.5 / "2" "b" "c" 1200',
         "left,right,weight / a,b,1.5 / b,c,1200",
         "a b {'weight': 1.5} / b c {'weight': 1200}",
+        "# made by NetworkX / a,b,{'weight': np.float64(1.5)} / b,c,{'weight': 1200}",
         "``` / source,target,weight / a,b,1.5 / b,c,1200 / ```",
         b"source,target,weight\ra,b,1.5\rb,c,1200",
     ],
@@ -137,6 +138,32 @@ def test_an_undecided_header_names_both_options(read, text):
     with pytest.raises(hk.HopkitError, match="--header or --no-header"):
         read(text)
     assert [read(text, header=header).n_edges for header in (True, False)] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "chosen"),
+    [
+        ("subject,from,to,date", ("from", "to")),
+        ("node1,node2,start,end", ("node1", "node2")),
+        ("user1,user2,from,to", ("user1", "user2")),
+        ("departure,arrival,origin,destination", ("origin", "destination")),
+        ("user,item,target,source", ("source", "target")),
+        ("gene,disease,start,end", ("gene", "disease")),
+    ],
+)
+def test_the_ids_are_a_matching_pair_of_columns(read, header, chosen):
+    assert read(f"{header} / 1,2,3,4").id_columns == chosen
+
+
+def test_bars_inside_names_and_blanks_in_a_list_of_nodes(read, write):
+    assert read("sp|P1|A sp|P2|B / sp|P2|B sp|P3|C").n_nodes == 3
+    names = write("node / New York / San Jose / Rome", "nodes.txt")
+    assert list(read("from,to / Oslo,Rome", nodes=names).ids) == [
+        "New York",
+        "Oslo",
+        "Rome",
+        "San Jose",
+    ]
 
 
 def test_repeated_edges(read):
@@ -232,6 +259,8 @@ def test_a_file_of_many_blocks(read):
         ('from,to,weight / a,b,"1,234"', {}, "'1,234', which is not a plain number"),
         ("from,to,time / a,b,01/02/2024", {}, "day first or month first"),
         ("from,to,time / a,b,1 / a,b,2 / a,b,soon", {}, "line 4: the time 'soon'"),
+        ("x,from,to,sender,receiver / 1,2,3,4,5", {}, "from and to or sender and receiver"),
+        (",a,b / a,0,1 / b,1,0", {}, "adjacency matrix"),
         ("from,to / -,- / 1,2", {}, "line 2: '-' looks like a unit"),
         ("from,to / 1,2.0 / 2,3.0", {}, "would be different nodes"),
         ("a b / b a", {"duplicates": "error"}, "line 2: edge b-a is a repeat"),

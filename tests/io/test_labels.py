@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import hopkit as hk
@@ -38,10 +39,19 @@ def test_labels_are_names_too(labels):
     assert labels("a,1 / b,2 / c,NA") == {"a": 1, "b": 2}
     assert labels("a,01 / b,1") == {"a": "01", "b": "1"}
     assert labels("a,NA / b,EU") == {"a": "NA", "b": "EU"}
+    assert labels("a,NA / b,red / c,None / 007,NaN") == {"b": "red", "c": "None"}
 
 
 def test_several_rows_give_several_labels(labels):
     assert labels("a,y / b,x / a,x") == {"a": ["x", "y"], "b": ["x"]}
+
+
+def test_parquet_with_lists_or_with_ids_in_its_index(read, tmp_path):
+    path, g = tmp_path / "labels.parquet", read("0 1 / 1 2")
+    pd.DataFrame({"label": [["x", "y"], ["x"]]}, pd.RangeIndex(2, name="node")).to_parquet(path)
+    assert hk.read_labels(path, g).to_dict() == {0: ["x", "y"], 1: ["x"]}
+    pd.DataFrame({"label": ["x", "y", "x"]}, [2, 0, 1]).to_parquet(path)
+    assert hk.read_labels(path, g).to_dict() == {0: "y", 1: "x", 2: "x"}
 
 
 def test_the_side_of_a_bipartite_graph(labels, read):

@@ -1,4 +1,5 @@
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,6 +29,12 @@ def test_a_directed_cycle_in_either_order(step):
     cycle = nx.DiGraph([(node, (node + step) % 50) for node in sorted(range(50))])
     ranks = hk.pagerank(hk.from_networkx(cycle), personalization=[0])
     assert ranks[3 * step % 50] == pytest.approx(0.15 * 0.85**3 / (1 - 0.85**50))
+
+
+def test_jumps_as_ids_a_mapping_or_a_vector():
+    g = hk.from_networkx(nx.path_graph(4))
+    forms = [2], {2: 5}, [0.0, 0, 1, 0], np.eye(4, dtype=int)[2]
+    assert len({hk.pagerank(g, personalization=jumps).to_numpy().tobytes() for jumps in forms}) == 1
 
 
 def test_weight_zero_is_never_followed():

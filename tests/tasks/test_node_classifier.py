@@ -60,6 +60,19 @@ def test_it_works_in_scikit_learn():
     assert search.fit(KNOWN.index, KNOWN).best_params_ == {"features": "embedding"}
 
 
+def test_a_labelled_node_without_edges_can_be_held_out():
+    y = pd.concat([KNOWN, pd.Series({"newcomer": "x"}, pd.Index(["newcomer"], dtype=object))])
+    ids = y.index.astype(object)
+    assert cross_val_score(hk.NodeClassifier(G), ids, y.to_numpy(), error_score="raise").min() > 0.8
+
+
+def test_labels_as_a_mapping_or_as_nested_lists():
+    model = hk.NodeClassifier(G).fit(KNOWN.index, KNOWN[::-1].to_dict())
+    assert model.predict(["n001", "n179"]).tolist() == ["x", "z"]
+    model.fit(KNOWN.index, (pd.get_dummies(KNOWN) * 1).to_numpy().tolist())
+    assert model.predict(["n179"]).tolist() == [[0, 0, 1]]
+
+
 def test_several_labels_in_each_form():
     lists = Y.map({"x": ["a"], "y": ["a", "b"], "z": ["c"]})
     long, matrix = lists[::3].explode(), lists.str.join("|").str.get_dummies()

@@ -39,9 +39,13 @@ def counted(number: int, noun: str) -> str:
 def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
     """A summary that opens with what was read, merged and left unused."""
     summary, attributes = Summary(), graph.edge_attributes
+    columns = (
+        " from the columns {!r} and {!r}".format(*graph.id_columns) if graph.id_columns else ""
+    )
     summary.add(
         f"Read {counted(graph.n_nodes, 'node')} and {counted(graph.n_edges, 'edge')} "
-        f"({graph.kind}).",
+        f"({graph.kind}){columns}.",
+        id_columns=graph.id_columns,
         n_nodes=graph.n_nodes,
         n_edges=graph.n_edges,
         directed=graph.directed,

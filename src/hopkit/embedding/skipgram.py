@@ -81,7 +81,7 @@ def train(
     require_memory(
         4 * width * (n_tables * n + per_round * n_rows) + 48 * n_rows * min(window, corpus.length),
         f"embedding {n:,} nodes in {n_components:,} dimensions",
-        "take fewer dimensions",
+        "take fewer dimensions, or shorter walks",
     )
 
     seed = seed_from(random_state, "skip-gram")

@@ -9,11 +9,23 @@ from hopkit.errors import HopkitError
 
 Column: TypeAlias = str | int  # a name, or a position counted from 0
 
-SOURCES = {"source", "src", "from", "start", "origin", "orig", "sender", "head", "subject"}
-SOURCES |= {"follower", "citing", "parent", "regulator", "bait", "caller", "departure"}
-TARGETS = {"target", "dst", "dest", "destination", "to", "end", "tgt", "trg", "receiver", "tail"}
-TARGETS |= {"recipient", "object", "followee", "followed", "cited", "child", "prey", "callee"}
-TARGETS |= {"arrival"}
+_SOURCES = {"source", "src", "from", "origin", "orig", "sender"}
+_TARGETS = {"target", "dst", "dest", "destination", "to", "tgt", "trg", "receiver", "recipient"}
+_PAIRS = [
+    ({"source", "src"}, _TARGETS),
+    ({"from"}, {"to"}),
+    ({"origin", "orig"}, {"destination", "dest", "dst"}),
+    ({"sender"}, {"receiver", "recipient"}),
+    ({"head"}, {"tail"}),
+    ({"subject"}, {"object"}),
+    ({"follower"}, {"followee", "followed"}),
+    ({"citing"}, {"cited"}),
+    ({"parent"}, {"child"}),
+    ({"bait"}, {"prey"}),
+    ({"caller"}, {"callee"}),
+]
+# These name two ids only as the first two columns, since "start" is as often a date.
+_LEADING = _SOURCES | _TARGETS | {"start", "end", "departure", "arrival", "friend", "regulator"}
 # A table that pairs an actor with a thing has two kinds of node.
 ACTORS = {"user", "customer", "author", "actor", "buyer", "reviewer", "visitor", "student"}
 ACTORS |= {"patient", "member", "client", "reader", "listener"}
@@ -41,23 +53,31 @@ class Ends(NamedTuple):
     two_sided: bool = False
 
 
-def usual_ends(names: Sequence[Hashable]) -> Ends | None:
-    """The two id columns of a header, if both have usual names."""
-    stems = [stem(name) for name in names]
-    for firsts, seconds in ((SOURCES, TARGETS), (ACTORS, THINGS)):
+def usual_ends(names: Sequence[Hashable]) -> list[Ends]:
+    """The pairs of columns whose names say that they hold an edge's ids.
+
+    Several are returned only if nothing favours one of them.
+    """
+    stems, found = [stem(name) for name in names], []
+    for firsts, seconds in [*_PAIRS, (ACTORS, THINGS)]:
         first, second = _position(stems, firsts), _position(stems, seconds)
         if first is not None and second is not None:
-            return Ends(first, second, firsts is ACTORS)
-    for endings in ("12", "ab", "uv", "ij"):
-        for first, name in enumerate(names):
-            parts = re.fullmatch(f"(.+){endings[0]}(id|name)?", folded(name))
-            if parts and stem(parts[1]) in NODES:
-                partner = parts[1] + endings[1] + (parts[2] or "")
-                if (second := position_of(names, {partner})) is not None:
-                    return Ends(first, second)
-    if len(names) > 1 and {*stems[:2]} <= (SOURCES | TARGETS | NODES | {"friend"}) - {""}:
-        return Ends(0, 1)
-    return None
+            found.append(Ends(first, second, firsts is ACTORS))
+    for first, name in enumerate(names):
+        if parts := re.fullmatch("(.+?)([1aui])(id|name)?", folded(name)):
+            partner = (
+                parts[1] + {"1": "2", "a": "b", "u": "v", "i": "j"}[parts[2]] + (parts[3] or "")
+            )
+            if stem(parts[1]) in NODES and (second := position_of(names, {partner})) is not None:
+                found.append(Ends(first, second))
+    literal = [x for x in found if (stems[x.source], stems[x.target]) == ("source", "target")]
+    if best := literal or [ends for ends in found if {*ends[:2]} == {0, 1}]:
+        return best[:1]
+    if len(names) > 1 and {*stems[:2]} <= (_LEADING | NODES) - {""}:
+        found.append(Ends(0, 1))
+        if len(found) == 2 and stems[0] in ("start", "departure"):
+            found.pop()
+    return found
 
 
 def position_of(names: Sequence[Hashable], wanted: set[str]) -> int | None:
@@ -102,6 +122,15 @@ class Roles(NamedTuple):
         return kept
 
 
+def id_column(names: Sequence[Hashable], taken: int | None = None) -> int | None:
+    """The column of a table about nodes whose name says that it holds their ids."""
+    for wanted in ({"", "node", "vertex"}, NODES):
+        for at, name in enumerate(names):
+            if at != taken and folded(name) and stem(name) in wanted:
+                return at
+    return None
+
+
 def is_row_number(name: Hashable) -> bool:
     """Whether this is the nameless index column that pandas and R write."""
     return name in ("", "Unnamed: 0")
@@ -123,7 +152,11 @@ def edge_roles(
             if at in found.values():
                 raise HopkitError(f"column {names[at]!r} was picked for two roles")
             found[role] = at
-    usual = usual_ends(names)
+    pairs = [ends for ends in usual_ends(names) if found.get("source") in (None, *ends[:2])]
+    if len(pairs) > 1 and "target" not in found:
+        listed = " or ".join(f"{names[ends.source]} and {names[ends.target]}" for ends in pairs)
+        raise HopkitError(f"the ids could be {listed}; pick them with --source and --target")
+    usual = pairs[0] if pairs else None
     guesses = {
         "source": usual and usual.source,
         "target": usual and usual.target,
@@ -144,5 +177,5 @@ def edge_roles(
                 )
             found[role] = free[0]
     ends = found["source"], found["target"]
-    two_sided = usual is not None and usual.two_sided and {*ends} == {*usual[:2]}
+    two_sided = any({*ends} == {*pair[:2]} for pair in pairs if pair.two_sided)
     return Roles(*ends, found.get("weight"), found.get("time"), two_sided)

@@ -1,6 +1,7 @@
 """A graph from a table of edges."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ def from_pandas(
     nodes: Any = None,
     duplicates: str = "sum",
 ) -> Graph:
-    """A graph from a DataFrame with one edge to a row. The options are those of `read_graph`.
+    """A graph from a DataFrame with one edge to a row. The options are those of `read_graph`,
+    but `nodes` cannot be a file.
 
     >>> import pandas as pd
     >>> from_pandas(pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}))
@@ -36,6 +38,8 @@ def from_pandas(
     """
     if not isinstance(edges, pd.DataFrame):
         raise HopkitError(f"expected a pandas DataFrame, not a {type(edges).__name__}")
+    if len(edges.index.names) == 2 and None not in edges.index.names:
+        edges = edges.reset_index(allow_duplicates=True)
     names = list(edges.columns)
     roles = edge_roles(names, source, target, weight, time)
 
@@ -66,6 +70,8 @@ def id_columns(columns: Sequence[pd.Series], where: Callable[[int], str]) -> lis
         for column in columns
     ]
     kinds = {pd.api.types.infer_dtype(column) for column in plain}
+    if "mixed-integer" in kinds:
+        kinds = {{str: "string", int: "integer"}.get(type(x)) for column in plain for x in column}
     if "string" in kinds and kinds <= {"string", "integer"}:
         texts = [pa.array(column.astype("string"), pa.large_string()) for column in plain]
         return [pa.table({"id": text})["id"] for text in texts]
@@ -101,7 +107,7 @@ def from_columns(
             return f"{where(row)}edge {source}-{target}"
 
         weights = as_weights(column_at(roles.weight), edge_at)
-    return build_graph(
+    graph = build_graph(
         ids,
         sources,
         targets,
@@ -112,6 +118,7 @@ def from_columns(
         duplicates=duplicates,
         where=where,
     )
+    return replace(graph, id_columns=(names[roles.source], names[roles.target]))
 
 
 def as_weights(column: pd.Series, edge_at: Callable[[int], str]) -> Array:

@@ -1,5 +1,6 @@
 """The graph itself."""
 
+import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,8 +11,9 @@ import pandas as pd
 
 from hopkit.arrays import Array, frozen
 from hopkit.errors import HopkitError
+from hopkit.graph.columns import id_column, stem
 from hopkit.graph.csr import CSR
-from hopkit.graph.ids import as_index, locate, positions_in, some_of, union
+from hopkit.graph.ids import as_index, check_most_match, locate, positions_in, some_of, union
 from hopkit.graph.keys import edge_keys, edge_numbers, from_keys
 from hopkit.store.atomic import PathLike
 
@@ -30,6 +32,7 @@ class Graph:
         ids: The nodes' names. A node's position here is its number in every array.
         directed: Whether edges have a direction.
         n_merged: How many input rows repeated an edge.
+        id_columns: The names of the two columns that the edges were just read from.
     """
 
     ids: pd.Index
@@ -40,6 +43,7 @@ class Graph:
     _node_table: pd.DataFrame | None = None
     _edge_table: pd.DataFrame | None = None
     _event_table: pd.DataFrame | None = None
+    id_columns: tuple[Hashable, ...] = ()
     _memos: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -165,7 +169,9 @@ class Graph:
         return cast(Derived, self._memos[key])
 
     def subgraph(self, ids: Any) -> "Graph":
-        """The graph induced by some nodes, with their attributes, in this graph's order."""
+        """The graph induced by some ids or a mask, with attributes, in this graph's order."""
+        if getattr(ids, "dtype", None) == np.bool_:
+            ids = (ids.index if isinstance(ids, pd.Series) else self.ids)[np.asarray(ids)]
         kept = np.unique(self.positions(ids))
         places = np.full(self.n_nodes, -1)
         places[kept] = np.arange(len(kept))
@@ -182,10 +188,24 @@ class Graph:
         return Graph(self.ids, both._replace(values=frozen(halved_loops)))
 
     def with_nodes(self, nodes: Any) -> "Graph":
-        """This graph with more nodes. A DataFrame indexed by id also gives them attributes."""
+        """This graph with more nodes.
+
+        A DataFrame, with ids as its index or in a column so named, also gives them attributes.
+        """
+        if isinstance(nodes, str | os.PathLike):
+            raise HopkitError(f"nodes must be a list of ids or a DataFrame, not {nodes!r}")
         is_table = isinstance(nodes, pd.DataFrame)
+        if is_table and nodes.index.names == [None] and nodes.index.dtype.kind == "i":
+            # Such an index may only number the rows.
+            at = id_column(list(nodes.columns))
+            if at is not None and (
+                stem(nodes.columns[at]) in ("", "node") or self.ids.dtype == object
+            ):
+                nodes = nodes.set_index(nodes.columns[at])
         wanted = as_index(nodes.index if is_table else nodes)
         new = wanted[locate(self.ids, wanted) < 0]
+        if is_table and not nodes.empty and self.n_nodes and len(new) == len(wanted):
+            check_most_match(self.ids, wanted)
         graph = self
         if len(new):
             ids = union(self.ids, new)

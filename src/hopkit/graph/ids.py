@@ -35,7 +35,7 @@ def as_index(ids: Any) -> pd.Index:
     index = pd.Index(ids, tupleize_cols=False).rename("node")
     if isinstance(index, pd.CategoricalIndex):
         return as_index(index.tolist())
-    if index.dtype.kind in "iu" and not index.hasnans and not (index >= 2**63).any():
+    if index.dtype.kind in "iu" and not index.hasnans and (index.empty or int(index.max()) < 2**63):
         return index.astype(np.int64)
     return index if index.dtype.kind in "fM" else index.astype(object)
 
@@ -62,7 +62,10 @@ def intern(columns: Sequence[Any]) -> tuple[pd.Index, list[Array]]:
             return _intern_close_integers(columns, lowest, width)
     if len({column.dtype for column in columns}) > 1:
         columns = [column.astype(object) for column in columns]
-    codes, names = pd.factorize(np.concatenate(columns))
+    try:
+        codes, names = pd.factorize(np.concatenate(columns))
+    except TypeError as error:
+        raise HopkitError(f"ids must be numbers, text or tuples: {error}") from error
     try:
         order = np.argsort(names)
     except TypeError:  # numbers beside text, say
@@ -133,6 +136,15 @@ def positions_in(known: pd.Index, wanted: pd.Index) -> Array:
         hint = "; ids of a bipartite graph are (side, id) pairs" * is_bipartite
         raise HopkitError(f"there is no node {some_of(wanted[positions < 0])}{hint}")
     return positions
+
+
+def check_most_match(known: pd.Index, wanted: pd.Index, opening: str = "") -> None:
+    strangers = wanted[locate(known, wanted) < 0]
+    if 2 * len(strangers) > len(wanted):
+        raise HopkitError(
+            f"{opening}{len(strangers):,} of {len(wanted):,} ids match no node "
+            f"({some_of(strangers)}); the graph's ids are {some_of(known)}"
+        )
 
 
 def union(known: pd.Index, new: pd.Index) -> pd.Index:

@@ -11,7 +11,7 @@ from hopkit.errors import HopkitError
 from hopkit.graph.build import build_graph
 from hopkit.graph.frames import as_weights
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index, some_of, two_sided
+from hopkit.graph.ids import SIDES, as_index, positions_in, some_of, two_sided
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,11 +25,14 @@ def from_scipy(
     Args:
         directed: If False, the matrix must be symmetric or have entries on one side only of each
             pair.
-        ids: Names for the rows; by default their numbers.
+        ids: Names for the rows; by default a DataFrame's index, or their numbers.
         bipartite: The rows are one side and the columns the other.
     """
     from scipy import sparse
 
+    if isinstance(matrix, pd.DataFrame) and ids is None and not bipartite:
+        ids, columns = as_index(matrix.index), as_index(matrix.columns)
+        matrix = matrix.iloc[:, positions_in(columns, ids)] if len(ids) == len(columns) else matrix
     try:
         entries = sparse.csr_array(matrix, dtype=np.float64, copy=True)
         n_rows, n_columns = entries.shape
@@ -50,7 +53,7 @@ def from_scipy(
     elif not directed and np.isfinite(entries.data).all():
         mirror = entries.T.tocsr()
         clashes = (entries - mirror).multiply(entries.astype(bool)).multiply(mirror.astype(bool))
-        rows, columns = (abs(clashes) > 1e-9 * abs(entries)).nonzero()
+        rows, columns = (abs(clashes) > 1e-5 * abs(entries)).nonzero()
         if len(rows):
             raise HopkitError(
                 f"the matrix has two weights between {some_of(names[[rows[0], columns[0]]])}; "
@@ -80,6 +83,9 @@ def from_networkx(
     if not hasattr(graph, "is_multigraph"):
         raise HopkitError(f"expected a NetworkX graph, not a {type(graph).__name__}")
     ids = as_index(list(graph))
+    sides = [x[0] if isinstance(x, tuple) and len(x) == 2 else None for x in ids]
+    if {*sides} == {*SIDES} and sides == sorted(sides, key=SIDES.index):  # from `to_networkx`
+        ids = two_sided(*(as_index([name for at, name in ids if at == side]) for side in SIDES))
     place = {node: at for at, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
     sources, targets = (

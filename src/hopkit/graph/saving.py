@@ -38,8 +38,8 @@ def load_graph(path: PathLike) -> Graph:
         if (n_sources := facts["n_sources"]) is not None:
             ids = two_sided(ids[:n_sources], ids[n_sources:])
         csr = CSR(*(arrays[name] for name in CSR._fields))
-        tables = [unpack_table(arrays[name]) if name in arrays else None for name in _TABLES]
-        graph = Graph(ids, csr, bool(facts["directed"]), facts["n_merged"], *tables)
+        nodes, edges, events = (unpack_table(arrays[x]) if x in arrays else None for x in _TABLES)
+        graph = Graph(ids, csr, bool(facts["directed"]), facts["n_merged"], nodes, edges, events)
         if not _is_sound(graph):
             raise ValueError("the arrays do not form a graph")
     except (KeyError, TypeError, ValueError) as error:

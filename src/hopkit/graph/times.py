@@ -13,7 +13,7 @@ def as_times(column: pd.Series, where: Callable[[int], str]) -> pd.Series:
     """Numbers stay as they are, and text becomes dates. A time zone is converted to UTC."""
     if column.isna().any():
         raise HopkitError(f"{where(int(column.isna().argmax()))}the time is missing")
-    if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column):
+    if column.dtype.kind in "iufmM":
         return column
     text = column.astype(str)
     dates = _parsed(text, "ISO8601")
@@ -42,7 +42,9 @@ def _layouts(example: str) -> list[str]:
     with warnings.catch_warnings(action="ignore"):
         guesses = [guess_datetime_format(example, dayfirst=first) for first in (False, True)]
     layouts = [guess for guess in dict.fromkeys(guesses) if guess]
-    if not layouts:  # pandas does not guess two-digit years
+    if not layouts:  # pandas guesses neither clock times nor two-digit years
+        if ":" in example:
+            return ["%H:%M:%S" if example.count(":") == 2 else "%H:%M"]
         return ["%m/%d/%y", "%d/%m/%y"] if "/" in example else ["%d.%m.%y"]
     return layouts[:1] if layouts[0].startswith("%Y") else layouts
 

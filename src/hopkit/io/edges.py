@@ -12,7 +12,7 @@ from hopkit.graph.columns import Column, edge_roles, folded, usual_ends
 from hopkit.graph.frames import from_columns
 from hopkit.graph.graph import Graph
 from hopkit.graph.saving import load_graph
-from hopkit.io.layout import SAMPLE_ROWS
+from hopkit.io.layout import NUMBER, SAMPLE_ROWS
 from hopkit.io.nodes import read_nodes
 from hopkit.io.table import (
     Table,
@@ -27,7 +27,7 @@ from hopkit.io.text import TextRows, read_utf8
 from hopkit.store.atomic import PathLike
 from hopkit.store.container import MAGIC
 
-_NETWORKX_ROW = re.compile(rb"(?m)^([^\s#]\S*)[ \t]+(\S+)[ \t]+(\{.*\})[ \t\r]*$")
+_NETWORKX_ROW = re.compile(rb"(?m)(?:# .*\n)*+[^\s,;]+([ \t,;])[^\s,;]+\1\{('.*)?\}[ \t\r]*$")
 
 
 def read_graph(
@@ -109,20 +109,25 @@ def _check_fits_saved(
 def _text(text: bytes, name: str, header: bool | None, picks: tuple[Any, ...]) -> Table:
     if text.startswith(b"%%MatrixMarket"):
         raise HopkitError(f"{name} is a Matrix Market file; use from_scipy(scipy.io.mmread(path))")
-    if _NETWORKX_ROW.match(text):
-        text, header = _spread_dictionaries(text, name), True
+    if first := _NETWORKX_ROW.match(text):
+        text, header = _spread_dictionaries(text, name, first[1].decode()), True
     # A name that the caller picked shows where the header is, as usual names do.
     picked = {folded(pick) for pick in picks if isinstance(pick, str) and not pick.isdecimal()}
     picked = {pick for pick in picked if not re.fullmatch(r"column\d+", pick)}
 
     def names_columns(row: list[str]) -> bool:
-        return usual_ends(row) is not None or not picked.isdisjoint(map(folded, row))
+        return bool(usual_ends(row)) or not picked.isdisjoint(map(folded, row))
 
     rows = TextRows(text, name, names_columns if header is not False else lambda row: False)
     if len(rows.columns) < 2:
         raise HopkitError(
             f"{name}, line {rows.layout.first_line}: {rows.layout.first_row[0][:60]!r} has one "
             "field, and an edge needs two, separated by a comma, tab, semicolon or blanks"
+        )
+    if not picked and _is_matrix(rows):
+        raise HopkitError(
+            f"{name} looks like an adjacency matrix, not a list of edges; in Python, use "
+            "from_scipy(pandas.read_csv(path, index_col=0))"
         )
     if header is None:
         header = names_columns(rows.layout.first_row)
@@ -139,6 +144,14 @@ def _text(text: bytes, name: str, header: bool | None, picks: tuple[Any, ...]) -
     return text_table(rows, header)
 
 
+def _is_matrix(rows: TextRows) -> bool:
+    first, n_rows = rows.layout.first_row, len(rows.columns[0])
+    if len(first) != n_rows:
+        return False
+    is_labelled = n_rows > 2 and first[1:] == rows.columns[0][1:].to_pylist()
+    return is_labelled or (n_rows > 5 and all(map(NUMBER.fullmatch, first)))
+
+
 def _could_be_numbered_nodes(rows: TextRows) -> bool:
     """Whether "node1,node2" stands above ids such as node2 and node7."""
     pattern = re.escape(rows.layout.first_row[0].removesuffix("1")) + r"\d+"
@@ -146,18 +159,19 @@ def _could_be_numbered_nodes(rows: TextRows) -> bool:
     return len(cells) > 2 and all(re.fullmatch(pattern, cell) for cell in cells)
 
 
-def _spread_dictionaries(text: bytes, name: str) -> bytes:
+def _spread_dictionaries(text: bytes, name: str, separator: str) -> bytes:
     """NetworkX writes rows like ``a b {'weight': 2}``. Give each key a column."""
     records = []
     for number, line in enumerate(text.splitlines(), 1):
-        if line.strip() and not line.startswith(b"#"):
+        if line.strip() and not line.startswith(b"# "):
             try:
-                source, target, data = line.decode().split(maxsplit=2)
+                source, target, data = line.decode().strip().split(separator, 2)
+                data = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", data)  # np.float64(2.0)
                 attributes = ast.literal_eval(data) if data != "{}" else {}
                 records.append({**attributes, "source": source, "target": target})
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError) as error:
                 raise HopkitError(
-                    f"{name}, line {number}: expected two ids and a dictionary, as on line 1"
+                    f"{name}, line {number}: expected two ids and a dictionary of plain values"
                 ) from error
     table = pd.DataFrame(records).fillna({"weight": 1})
     return str(table.to_csv(index=False, sep="\t")).encode()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hopkit.errors import HopkitError
 
 BLANKS = " "  # as a separator: any run of spaces and tabs
-SEPARATORS = ("\t", ";", ",", "|", BLANKS)  # on a tie the earlier wins: names hold the later ones
+SEPARATORS = ("\t", ";", ",", BLANKS, "|")  # on a tie the earlier wins: names hold the later ones
 SAMPLE_ROWS = 200
 MOST_TITLE_ROWS = 20
 LONGEST_LINE = 1 << 20
@@ -52,17 +52,22 @@ def line_number(text: bytes, offset: int) -> int:
     return next(breaks) + next(breaks) - next(breaks) + 1
 
 
-def find_layout(text: bytes, name: str, names_columns: Callable[[list[str]], bool]) -> Layout:
+def find_layout(
+    text: bytes, name: str, names_columns: Callable[[list[str]], bool], may_be_list: bool
+) -> Layout:
     """The separator and first row of a table, past any comments and title.
 
     Args:
         names_columns: Whether a row holds usual column names. Only above such a row can lines be
             a title; elsewhere a short line is a mistake.
+        may_be_list: One column is enough, so lines with uneven numbers of words are names.
     """
     lines = _sample(text, name)
     if not lines:
         raise HopkitError(f"{name} is empty")
     separator, n_fields = _find_separator([line.text for line in lines])
+    if may_be_list and separator == BLANKS and len(split_fields(lines[0].text, BLANKS)) != n_fields:
+        separator, n_fields = "\t", 1
     rows = [
         (line, fields)
         for line in lines

@@ -15,12 +15,13 @@ from hopkit.graph.columns import (
     Column,
     find_column,
     folded,
+    id_column,
     is_row_number,
     position_of,
     stem,
 )
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import SIDES, as_index, locate, some_of
+from hopkit.graph.ids import SIDES, as_index, check_most_match, locate, some_of
 from hopkit.io.cells import MISSING, exact_integers
 from hopkit.io.layout import NUMBER
 from hopkit.io.table import (
@@ -57,14 +58,15 @@ def read_labels(
     check_graph(graph)
     table = _read(path, graph, header, encoding, (node, label))
     picked = None if label is None else _find(table, label, "label")
-    id_column = _id_column(table.names, picked) if node is None else _find(table, node, "node")
-    values = _label_values(table, _label_column(table, id_column) if picked is None else picked)
-    ids = _ids(table, id_column, graph)
-    rows = pd.DataFrame({"node": ids.to_flat_index(), "label": values}).dropna().drop_duplicates()
+    ids_at = _id_column(table.names, picked) if node is None else _find(table, node, "node")
+    values = _label_values(table, _label_column(table, ids_at) if picked is None else picked)
+    ids = _ids(table, ids_at, graph)
+    rows = pd.DataFrame({"node": ids.to_flat_index(), "label": values}).explode("label")
+    rows = rows.dropna().drop_duplicates()
     if rows.empty:
         raise HopkitError(f"{path} has no labels")
     ids = as_index(rows["node"].tolist())
-    check_most_match(graph, ids.unique(), f"{path}: ")
+    check_most_match(graph.ids, ids.unique(), f"{path}: ")
     whole = graph.with_nodes(ids)
     labels = (
         rows["label"]
@@ -81,26 +83,17 @@ def read_labels(
 def read_nodes(path: PathLike, graph: Graph, *, encoding: str | None = None) -> pd.DataFrame:
     """Read a table of node attributes, or a bare list of nodes, indexed by id."""
     table = _read(path, graph, None, encoding, ())
-    id_column = _id_column(table.names)
-    ids = _ids(table, id_column, graph)
+    ids_at = _id_column(table.names)
+    ids = _ids(table, ids_at, graph)
     if graph.n_nodes and len(ids) and (locate(graph.ids, ids) < 0).all() and len(table.names) > 1:
-        check_most_match(graph, ids, f"{path}: ")
-    skipped = id_column, position_of(table.names, {"side"}) if graph.bipartite else None
+        check_most_match(graph.ids, ids, f"{path}: ")
+    skipped = ids_at, position_of(table.names, {"side"}) if graph.bipartite else None
     attributes = {
         name: table.values(at)
         for at, name in enumerate(table.names)
         if at not in skipped and not is_row_number(name)
     }
     return pd.DataFrame(attributes, index=range(len(ids))).set_axis(ids)
-
-
-def check_most_match(graph: Graph, ids: pd.Index, opening: str = "") -> None:
-    strangers = ids[locate(graph.ids, ids) < 0]
-    if 2 * len(strangers) > len(ids):
-        raise HopkitError(
-            f"{opening}{len(strangers):,} of {len(ids):,} ids match no node "
-            f"({some_of(strangers)}); the graph's ids are {some_of(graph.ids)}"
-        )
 
 
 def _read(
@@ -125,7 +118,7 @@ def _read(
         is_usual = bool(folded(cell)) and stem(cell) in NODES
         return is_usual and (position_of(row, LABELS) is not None or not is_node(cell))
 
-    rows = TextRows(read_utf8(path, encoding), str(path), names_columns)
+    rows = TextRows(read_utf8(path, encoding), str(path), names_columns, may_be_list=not picks)
     first = rows.layout.first_row
     if header is None:
         header = names_columns(first) or starts_with_header(rows, [0], is_node)
@@ -147,18 +140,16 @@ def _find(table: Table, pick: Column, role: str) -> int:
 
 
 def _id_column(names: Sequence[Hashable], taken: int | None = None) -> int:
+    if (usual := id_column(names, taken)) is not None:
+        return usual
     free = [at for at in range(len(names)) if at != taken] or [0]
-    for wanted in ({"", "node", "vertex"}, NODES):
-        for at in free:
-            if folded(names[at]) and stem(names[at]) in wanted:
-                return at
     free = [at for at in free if folded(names[at]) not in LABELS | {"side"}] or free
     return free[1] if len(free) > 1 and len(names) > 2 and is_row_number(names[0]) else free[0]
 
 
-def _label_column(table: Table, id_column: int) -> int:
+def _label_column(table: Table, ids_at: int) -> int:
     names = table.names
-    free = [at for at, name in enumerate(names) if at != id_column and not is_row_number(name)]
+    free = [at for at, name in enumerate(names) if at != ids_at and not is_row_number(name)]
     for wanted in ({"label", "labels"}, LABELS):
         if len(usual := [at for at in free if folded(names[at]) in wanted]) == 1:
             return usual[0]
@@ -179,15 +170,17 @@ def _label_values(table: Table, at: int) -> pd.Series:
         return table.columns[at].to_pandas(integer_object_nulls=True).astype(object)
     cells = table.columns[at].to_pandas().astype(object)
     present = cells[~cells.isin(MISSING.to_pylist())]
-    if not all(map(NUMBER.fullmatch, present.unique())):  # among words, NA may be a place
-        return cells.mask(cells == "")
+    if not all(map(NUMBER.fullmatch, present.unique())):
+        # Among words "None" can be a class, and among two-letter codes NA is a place.
+        is_code = present.str.fullmatch("[A-Z]{2,4}").all()
+        return cells.where(cells.isin([*present.unique(), "None", *["NA"] * bool(is_code)]))
     integers = exact_integers(pa.chunked_array([present.tolist()], pa.string()))
     values = present if integers is None else pd.Series(integers, present.index, dtype=object)
     return values.reindex(cells.index)
 
 
-def _ids(table: Table, id_column: int, graph: Graph) -> pd.Index:
-    [column] = table.ids(id_column)
+def _ids(table: Table, ids_at: int, graph: Graph) -> pd.Index:
+    [column] = table.ids(ids_at)
     ids = as_index(column if isinstance(column, np.ndarray) else column.to_pylist())
     if not graph.bipartite:
         return ids
@@ -195,7 +188,7 @@ def _ids(table: Table, id_column: int, graph: Graph) -> pd.Index:
         return as_index(list(zip(table.values(at), ids, strict=True)))
     on_side = {side: as_index([(side, name) for name in ids]) for side in SIDES}
     for side, words in zip(SIDES, (ACTORS, THINGS), strict=True):
-        if stem(table.names[id_column]) in words:
+        if stem(table.names[ids_at]) in words:
             return on_side[side]
     found = [locate(graph.ids, on_side[side]) >= 0 for side in SIDES]
     if (both := found[0] & found[1]).any():

@@ -92,7 +92,14 @@ def read_parquet(path: PathLike) -> Table:
         raise HopkitError(f"cannot read {path}: No such file or directory") from error
     except (OSError, pa.ArrowException) as error:
         raise HopkitError(f"cannot read {path} as Parquet: {str(error).splitlines()[0]}") from error
-    table = table.drop_columns([x for x in table.column_names if x.startswith("__index_level_")])
+    # pandas keeps its index last, or for a range only in the metadata. It belongs in front.
+    for index in reversed((table.schema.pandas_metadata or {}).get("index_columns", [])):
+        if isinstance(index, str):
+            name, values = "" if index.startswith("__index_level_") else index, table[index]
+            table = table.drop_columns(index).add_column(0, name, values)
+        elif index["name"]:
+            values = pa.array(range(index["start"], index["stop"], index["step"]), pa.int64())
+            table = table.add_column(0, str(index["name"]), values)
     if not table.num_columns:
         raise HopkitError(f"{path} is empty")
     return Table(str(path), table.column_names, table.columns, lambda at: f"{path}, row {at + 1}: ")

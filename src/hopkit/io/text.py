@@ -63,10 +63,16 @@ def read_utf8(path: PathLike, encoding: str | None) -> bytes:
 class TextRows:
     """Every row of a text table, the header included, with comments and empty rows left out."""
 
-    def __init__(self, text: bytes, name: str, names_columns: Callable[[list[str]], bool]) -> None:
+    def __init__(
+        self,
+        text: bytes,
+        name: str,
+        names_columns: Callable[[list[str]], bool],
+        may_be_list: bool = False,
+    ) -> None:
         self.name = name
         try:
-            self.layout = find_layout(text, name, names_columns)
+            self.layout = find_layout(text, name, names_columns, may_be_list)
         except csv.Error as error:
             raise HopkitError(f"{name} is not a table: {error}") from error
         self._text = text

@@ -184,7 +184,10 @@ def _with_ids(table: pd.DataFrame) -> Any:
 
 def _as_arrow(column: Any) -> Any:
     kind = pd.api.types.infer_dtype(column)
-    return pa.array(list(map(str, column)) if kind.startswith("mixed") else column)
+    is_wide = (
+        kind == "integer" and column.dtype == object and max(map(abs, column), default=0) >= 2**63
+    )
+    return pa.array(list(map(str, column)) if is_wide or kind.startswith("mixed") else column)
 
 
 def _names(ids: pd.Index) -> Any:

@@ -36,8 +36,8 @@ def pagerank(
     The surfer follows an edge with chance `alpha`, and otherwise jumps (Page et al., 1999).
 
     Args:
-        personalization: Where jumps land: some ids, or a mapping from id to weight. By default
-            any node.
+        personalization: Where jumps land: some ids, a mapping from id to weight, or a vector of
+            floats. By default any node.
         weight: The edge attribute to follow, or None to treat all edges alike.
         dangling: Where the surfer goes from a dead end; by default as `personalization`.
         tol: A bound on the sum of all nodes' errors.

@@ -30,12 +30,16 @@ def edge_index(graph: Graph) -> pd.MultiIndex:
 
 
 def node_values(graph: Graph, name: str, given: Any) -> Array:
-    """A number for each node, from a mapping or Series of some, or from ids that each count 1."""
+    """A number for each node: from a vector, a mapping or Series of some, or ids that count 1."""
     values = np.zeros(graph.n_nodes)
     if isinstance(given, Mapping):
         given = pd.Series(list(given.values()), as_index(list(given)))
     if not isinstance(given, pd.Series):
-        given = pd.Series(1.0, as_index(given))
+        ids = as_index(given)
+        is_vector = len(ids) == graph.n_nodes and (
+            "float" in ids.inferred_type or not ids.is_unique
+        )
+        given = pd.Series(ids.to_numpy(), graph.ids) if is_vector else pd.Series(1.0, ids)
     values[graph.positions(given.index)] = pd.to_numeric(given, errors="coerce")
     if not ((values >= 0) & (values < np.inf)).all() or not values.any():
         raise HopkitError(f"{name} must hold finite numbers that are not negative, and not all 0")

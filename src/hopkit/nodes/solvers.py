@@ -29,6 +29,8 @@ def conjugate_gradients(
         size, energy = map(sum, zip(*run(_descend, n, step, *vectors, cost=1), strict=True))
         if size <= tol:
             return z
+        if not 0 < energy < math.inf:
+            return None
         run(_turn, n, energy / previous, diagonal, residual, direction, cost=0.5)
         curvature = sum(run(_apply, n, csr, alpha, diagonal, direction, product, cost=costs))
         if not curvature > 0:

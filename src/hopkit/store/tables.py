@@ -19,6 +19,8 @@ def pack_table(table: pd.DataFrame) -> Array:
     """The columns of a table, without its index."""
     columns, fields = [], []
     for name, column in table.items():
+        if not _is_plain(column.dtype):
+            column = pd.Series(column.tolist(), dtype=object)
         # Arrow would turn a mix such as 1 and 2.5, or a tuple, into something else.
         mixed = column.dtype == object and pd.api.types.infer_dtype(column, False) != "string"
         values = [json.dumps(_tagged(value)) for value in column] if mixed else column
@@ -29,6 +31,13 @@ def pack_table(table: pd.DataFrame) -> Array:
     with pa.ipc.new_file(sink, pa.schema(fields)) as writer:
         writer.write_table(pa.table(columns, schema=pa.schema(fields)))
     return np.frombuffer(sink.getvalue(), np.uint8)
+
+
+def _is_plain(dtype: Any) -> bool:
+    """Whether Arrow's type and the dtype's name are enough to bring a column back."""
+    if isinstance(dtype, pd.CategoricalDtype):
+        return dtype.categories.inferred_type in ("string", "integer")
+    return dtype.kind in "biufmM" or pd.api.types.is_string_dtype(dtype)
 
 
 def unpack_table(content: Array) -> pd.DataFrame:

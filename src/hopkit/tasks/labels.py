@@ -38,6 +38,8 @@ def encode(samples: Array, y: Any) -> tuple[Array, Labels]:
     distinct, rows = np.unique(samples, return_inverse=True)
     if hasattr(y, "toarray"):
         y = y.toarray()
+    if isinstance(y, list) and all(isinstance(row, list) and {*row} <= {0, 1} for row in y):
+        y = np.array(y) if len({*map(len, y)}) == 1 and len(y[0]) > 1 else y
     if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
         y = np.asarray(y)[:, 0]
     if getattr(y, "ndim", 1) == 2:

@@ -1,5 +1,6 @@
 """Predicting the labels of nodes from some that are known."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,8 +13,7 @@ from hopkit.arrays import Array
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_count, check_graph
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index
-from hopkit.io.nodes import check_most_match
+from hopkit.graph.ids import as_index, check_most_match, locate, some_of
 from hopkit.primitives.random import seed_from
 from hopkit.tasks.labels import Labels, decide, decode, encode
 from hopkit.tasks.linear import fit_best, fitting
@@ -51,7 +51,8 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the ids `X`.
 
-        `y` has a label or a list of labels for each, or is a 0/1 table with a column to a class.
+        `y` has a label or a list of labels for each, in order or as a mapping from id, or is a
+        0/1 table with a column to a class.
         """
         self.graph_, samples, labels, tables = self._prepare(X, y)
         with fitting():
@@ -63,8 +64,15 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """The chance of each class, for each id. With one label to a node, rows sum to 1."""
         check_is_fitted(self, "classes_")
+        ids = as_index(X)
+        positions = locate(self.graph_.ids, ids)
+        if (positions < 0).any():
+            raise HopkitError(
+                f"there is no node {some_of(ids[positions < 0])}; nodes without edges can be added "
+                "to the graph by its with_nodes(ids)"
+            )
         with fitting():
-            return self._model.chances(self._table[self.graph_.positions(X)])
+            return self._model.chances(self._table[positions])
 
     def predict(self, X: Any) -> Array:
         """Labels in the form that `fit` was given.
@@ -76,8 +84,14 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def score(self, X: Any, y: Any) -> float:
         """Accuracy, or micro-F1 where a node may have several labels."""
         check_is_fitted(self, "classes_")
-        samples, truth = encode(self.graph_.positions(X), y)
-        chosen = decide(self.predict_proba(self.graph_.ids[samples]), self._labels.multilabel)
+        ids = as_index(X)
+        codes, distinct = ids.factorize()
+        _, truth = encode(codes, _in_order(y, ids))
+        # A labelled node may be missing from the graph for want of edges. It counts as average.
+        positions = locate(self.graph_.ids, distinct)
+        with fitting():
+            chances = self._model.chances(self._table[positions] * (positions >= 0)[:, None])
+        chosen = decide(chances, self._labels.multilabel)
         classes = pd.Index(self.classes_).union(truth.classes, sort=False)
 
         def widened(matrix: Array, own: Array) -> Array:
@@ -106,10 +120,11 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             model = fit_best(tables, samples[~test], labels.take(~test))
             return model.chances(tables[model.features][samples[test]])
 
-        chances, shares = np.empty((2, *labels.matrix.shape))
+        chances = np.empty(labels.matrix.shape)
+        shares = np.broadcast_to(labels.matrix.mean(axis=0), chances.shape)
         with fitting():
             for test, part in zip(tests, each(predicted, tests, "Cross-validating"), strict=True):
-                chances[test], shares[test] = part, labels.matrix[~test].mean(axis=0)
+                chances[test] = part
         by_fold = pd.DataFrame([_scores(labels.take(test), chances[test]) for test in tests])
         table = {"model": _scores(labels, chances), "majority": _scores(labels, shares)}
         return pd.DataFrame(table).assign(standard_error=by_fold.sem())
@@ -119,9 +134,9 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ids = as_index(X)
         if not len(ids):
             raise HopkitError("there are no labelled nodes to learn from")
-        check_most_match(self.graph, ids.unique())
+        check_most_match(self.graph.ids, ids.unique())
         graph = self.graph.with_nodes(ids)
-        samples, labels = encode(graph.positions(ids), y)
+        samples, labels = encode(graph.positions(ids), _in_order(y, ids))
         if len(labels.classes) < 2:
             raise HopkitError(
                 f"the only label is {labels.classes.tolist()}; learning needs at least two classes"
@@ -133,6 +148,13 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags.multi_label = True
         tags.input_tags.one_d_array = tags.input_tags.string = True
         return tags
+
+
+def _in_order(y: Any, ids: pd.Index) -> Any:
+    if not isinstance(y, Mapping):
+        return y
+    values = list(y.values())
+    return [values[at] if at >= 0 else None for at in locate(as_index(list(y)), ids)]
 
 
 def _folds(labels: Labels, n_folds: int, random_state: int | None) -> Array:
