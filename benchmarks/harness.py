@@ -8,13 +8,14 @@ import multiprocessing
 import os
 import re
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-MOST_RUNS, ENOUGH_SECONDS = 7, 4.0  # the best run counts, and a slow job runs once
+MOST_RUNS, ENOUGH_SECONDS = 7, 2.0  # the best run counts, and a slow job runs once
 PACKAGES = ["hopkit", "numba", "gensim", "fastnode2vec", "ensmallen", "networkit", "igraph"]
 PACKAGES += ["rustworkx", "orbit-count", "pyfglt", "networkx"]
 
@@ -55,6 +56,7 @@ def report(suite, rows):
 def _measure(contender, row):
     import hopkit as hk
 
+    warnings.simplefilter("ignore")  # the peers'
     with hk.config_context(n_jobs=threads(), progress=False):
         job, times, result = contender(*row.case), [], None
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak of the preparation

@@ -31,6 +31,20 @@ def test_a_directed_cycle_in_either_order(step):
     assert ranks[3 * step % 50] == pytest.approx(0.15 * 0.85**3 / (1 - 0.85**50))
 
 
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_graph_large_enough_to_be_renumbered(directed, weighted):
+    g = hk.from_networkx(nx.scale_free_graph(9000, seed=0))
+    g = g if directed else g.without_direction()
+    g = g.with_weights(np.arange(g.n_edges) % 5) if weighted else g
+    ranks = hk.pagerank(g).to_numpy()
+    moved = 0.85 * g.transition_matrix().T @ ranks
+    assert np.abs(moved + (1 - moved.sum()) / 9000 - ranks).sum() < 1e-10
+    vector = hk.eigenvector_centrality(g, weight="weight").to_numpy()
+    image = g.to_scipy().T @ vector
+    np.testing.assert_allclose(image / np.linalg.norm(image), vector, atol=1e-9)
+
+
 def test_jumps_as_ids_a_mapping_or_a_vector():
     g = hk.from_networkx(nx.path_graph(4))
     forms = [2], {2: 5}, [0.0, 0, 1, 0], np.eye(4, dtype=int)[2]

@@ -20,7 +20,16 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def loop(function: Function) -> Function:
     """Compile a serial function of arrays and numbers on first use, and cache it on disk."""
-    compiled = numba.njit(**_OPTIONS)(_noted(function))
+    return _cached(function)
+
+
+def summing_loop(function: Function) -> Function:
+    """A loop whose float sums may be regrouped into vector lanes, the same way on every run."""
+    return _cached(function, fastmath={"reassoc", "nsz", "contract"})
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(**_OPTIONS, **options)(_noted(function))
     compiled._cache = LoopCache(function)
     return cast(Function, compiled)
 

@@ -5,13 +5,14 @@ triangle at u is then a neighbour of u with a successor that is a neighbour too.
 """
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
-from hopkit.engine.runner import run
+from hopkit.engine.runner import run, run_tally
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node
@@ -46,33 +47,36 @@ def clustering(graph: Graph, weight: Hashable | None = None) -> pd.Series:
         possible: Array = ends * (ends - 1.0) - 2 * (ends - degrees)
     else:
         sums, degrees = _triangle_sums(csr)
-        possible = degrees * (degrees - 1.0) / 2
-    sums /= np.maximum(possible, 1, out=possible)
-    return by_node(graph, "clustering", sums)
+        possible = degrees - 1.0
+        possible *= degrees
+        possible /= 2
+    np.maximum(possible, 1, out=possible)
+    return by_node(graph, "clustering", np.divide(sums, possible, out=possible))
 
 
 @measure(cost="triangles", graphs="undirected")
 def triangles(graph: Graph) -> pd.Series:
     """The number of triangles that a node is in. Self-loops are ignored."""
-    return by_node(graph, "triangles", _triangle_sums(graph.adjacency(None))[0].astype(np.int64))
+    return by_node(graph, "triangles", _triangle_sums(graph.adjacency(None))[0])
 
 
 def _triangle_sums(csr: CSR) -> tuple[Array, Array]:
     """For symmetric rows: the products of values around each node's triangles, and its degree."""
     n = csr.n_nodes
     upward = np.empty_like(csr.indices), np.empty_like(csr.values), np.empty(n, np.uint32)
-    sums, degrees = np.empty(n), np.empty(n, np.int32)
+    degrees = np.empty(n, np.int32)
     run(_orient, n, csr, *upward, degrees, cost=csr.work)
-    run(
-        _sum_triangles,
-        n,
-        csr,
-        *upward,
-        sums,
-        cost=csr.work._replace(scale=8 + len(csr.indices) / max(n, 1) / 2),
-        scratch=lambda: (np.zeros(n, np.uint8), np.zeros(n * csr.weighted)),
-        label="Counting triangles",
-    )
+    options: dict[str, Any] = {
+        "cost": csr.work._replace(scale=4 + len(csr.indices) / max(n, 1) / 4),
+        "label": "Counting triangles",
+    }
+    if not csr.weighted:
+        options["scratch"] = lambda: (np.zeros(n, np.uint32),)
+        return run_tally(
+            _count_triangles, n, csr.indptr, upward[0], upward[2], shape=(n,), **options
+        ), degrees
+    sums = np.empty(n)
+    run(_sum_triangles, n, csr, *upward, sums, scratch=lambda: (np.zeros(n),), **options)
     return sums, degrees
 
 
@@ -95,6 +99,31 @@ def _orient(
 
 
 @loop
+def _count_triangles(
+    start: int, stop: int, indptr: Array, higher: Array, counts: Array, tally: Array, marks: Array
+) -> None:
+    """Find each triangle once, from its lowest node. A mark is 1 plus the triangles it has met."""
+    for node in range(max(start, 0), stop):
+        successors = span(higher, indptr[node], counts[node] * (counts[node] > 1))
+        for other in successors:
+            marks[other] = 1
+        for other in successors:
+            found = 0
+            for third in span(higher, indptr[other], counts[other]):
+                closes = marks[third] != 0
+                marks[third] += closes
+                found += closes
+            marks[other] += found
+        doubled = 0
+        for other in successors:
+            if marks[other] > 1:
+                tally[other] += marks[other] - 1
+                doubled += marks[other] - 1
+            marks[other] = 0
+        tally[node] += doubled >> 1
+
+
+@loop
 def _sum_triangles(
     start: int,
     stop: int,
@@ -103,30 +132,19 @@ def _sum_triangles(
     values: Array,
     counts: Array,
     sums: Array,
-    marks: Array,
     strengths: Array,
 ) -> None:
+    """Each node finds its own triangles, so that no float is added up across threads."""
     for node in range(max(start, 0), stop):
         neighbours = row(csr.indptr, csr.indices, node)
-        if len(values):
-            for at, other in enumerate(neighbours):
-                strengths[other] = csr.values[csr.indptr[node] + at] * (other != node)
-            total = 0.0
-            for other in neighbours:
-                first, closing = csr.indptr[other], 0.0
-                for at, third in enumerate(span(higher, first, counts[other])):
-                    closing += span(values, first, counts[other])[at] * strengths[third]
-                total += strengths[other] * closing
-            sums[node] = total
-            for other in neighbours:
-                strengths[other] = 0
-        else:
-            for other in neighbours:
-                marks[other] = other != node
-            found = 0
-            for other in neighbours:
-                for third in span(higher, csr.indptr[other], counts[other] * marks[other]):
-                    found += marks[third]
-            sums[node] = found
-            for other in neighbours:
-                marks[other] = 0
+        for at, other in enumerate(neighbours):
+            strengths[other] = csr.values[csr.indptr[node] + at] * (other != node)
+        total = 0.0
+        for other in neighbours:
+            first, closing = csr.indptr[other], 0.0
+            for at, third in enumerate(span(higher, first, counts[other])):
+                closing += span(values, first, counts[other])[at] * strengths[third]
+            total += strengths[other] * closing
+        sums[node] = total
+        for other in neighbours:
+            strengths[other] = 0

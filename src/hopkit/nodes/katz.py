@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array
 from hopkit.errors import HopkitError, check_count, check_positive
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.perron import spectral_radius
 from hopkit.nodes.products import dot
 from hopkit.nodes.results import by_node, node_values
-from hopkit.nodes.solvers import Sweeps, conjugate_gradients
+from hopkit.nodes.solvers import solve
 from hopkit.registry import measure
 
 SHARE_OF_LIMIT = 0.85
@@ -57,11 +56,7 @@ def katz_centrality(
         base = node_values(graph, "beta", beta)
     incoming = graph.incoming(weight)
     alpha = _attenuation(alpha, incoming, not graph.directed)
-    if graph.directed:
-        scores = _by_sweeps(incoming, alpha, base, tol, max_iter)
-    else:
-        ones = np.ones(graph.n_nodes)
-        scores = conjugate_gradients(incoming, ones, alpha, base, tol * base.sum(), max_iter)
+    scores = solve(incoming, not graph.directed, np.ones(len(base)), alpha, base, tol, max_iter)
     if scores is None:
         raise HopkitError(
             f"Katz centrality did not converge in {max_iter:,} iterations; lower alpha from "
@@ -93,15 +88,3 @@ def _attenuation(alpha: float | None, incoming: CSR, symmetric: bool) -> float:
             f"the sum of walks diverges; lower it from {alpha:g}, or leave it unset"
         )
     return alpha
-
-
-def _by_sweeps(csr: CSR, alpha: float, base: Array, tol: float, max_iter: int) -> Array | None:
-    ones = np.ones(csr.n_nodes)
-    sweeps = Sweeps(csr, ones, alpha, base)
-    for _ in range(max_iter):
-        change, mass, _ = sweeps.sweep(1.0, ones)
-        if not math.isfinite(mass):
-            break
-        if change <= tol * mass:
-            return sweeps.z.copy()
-    return None

@@ -13,10 +13,9 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError, check_count, check_positive
-from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node, node_values
-from hopkit.nodes.solvers import Sweeps, conjugate_gradients
+from hopkit.nodes.solvers import solve
 from hopkit.registry import measure
 
 
@@ -56,46 +55,24 @@ def pagerank(
     is_dead_end = strengths == 0
     strengths[is_dead_end] = 1
 
-    def solve(name: str, given: Any) -> Array:
+    def ranks_from(name: str, given: Any) -> Array:
         jumps = np.ones(graph.n_nodes) if given is None else node_values(graph, name, given)
         jumps /= jumps.sum()
-        system = graph.incoming(weight), strengths, alpha, jumps
-        if graph.directed:
-            z = _by_sweeps(*system, is_dead_end, tol, max_iter)
-        else:
-            z = conjugate_gradients(*system, tol * (1 - alpha) / 2, max_iter)
+        system = graph.incoming(weight), not graph.directed, strengths, alpha, jumps
+        z = solve(*system, tol * (1 - alpha) / 2, max_iter)
         if z is None:
             raise HopkitError(
                 f"PageRank did not converge in {max_iter:,} iterations; raise max_iter or tol, or "
                 "lower alpha"
             )
-        ranks = np.maximum(z, 0) * strengths
+        ranks = z * strengths
         ranks /= ranks.sum()
         return ranks
 
-    ranks = solve("personalization", personalization)
+    ranks = ranks_from("personalization", personalization)
     if dangling is not None:
         # Each trip ends in a jump or at a dead end, so the answer is a mix of two solutions.
         stuck = alpha * ranks[is_dead_end].sum()
-        ranks += solve("dangling", dangling) * stuck / (1 - alpha)
+        ranks += ranks_from("dangling", dangling) * stuck / (1 - alpha)
         ranks /= ranks.sum()
     return by_node(graph, "pagerank", ranks)
-
-
-def _by_sweeps(
-    csr: CSR,
-    strengths: Array,
-    alpha: float,
-    jumps: Array,
-    is_dead_end: Array,
-    tol: float,
-    max_iter: int,
-) -> Array | None:
-    # Feeding back what the last sweep lost removes the error that would fade only as alpha**k.
-    leaks = strengths * np.where(is_dead_end, 1, 1 - alpha)
-    sweeps, leaked = Sweeps(csr, strengths, alpha, jumps), 1 - alpha
-    for done in range(max_iter):
-        change, mass, leaked = sweeps.sweep(leaked, leaks)
-        if done and change <= tol * (1 - alpha) * mass:
-            return sweeps.z
-    return None

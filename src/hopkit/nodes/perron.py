@@ -13,11 +13,10 @@ import numpy as np
 from hopkit.arrays import Array
 from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import loop
-from hopkit.engine.runner import run
 from hopkit.errors import HopkitError
 from hopkit.graph.csr import CSR
 from hopkit.nodes.components import strong_labels
-from hopkit.nodes.products import dot, times
+from hopkit.nodes.products import add_multiples, dot, evened, restored, times
 from hopkit.primitives.access import row
 
 Product = Callable[[Array], Array]
@@ -32,9 +31,10 @@ def leading(incoming: CSR, symmetric: bool, tol: float, max_iter: int) -> tuple[
     n = incoming.n_nodes
     if n <= DENSE_NODES:
         return by_squaring(incoming.to_dense())
-    if symmetric:
-        return by_lanczos(lambda vector: times(incoming, vector), n, tol, max_iter)
-    return _by_powers(lambda vector: times(incoming, vector), n, tol, max_iter)
+    csr, order = evened(incoming)
+    method = by_lanczos if symmetric else _by_powers
+    value, vector = method(lambda vector: times(csr, vector), n, tol, max_iter)
+    return value, restored(vector, order)
 
 
 def spectral_radius(incoming: CSR, symmetric: bool) -> float:
@@ -94,18 +94,18 @@ def by_lanczos(product: Product, n: int, tol: float, max_iter: int) -> tuple[flo
     again = _lanczos_steps(product, kept[last], kept[last - 1], beside[last - 1])
     for at, share in enumerate(mix[:, 0]):
         vector = kept[at] if at < last or count == len(kept) else next(again)[0]
-        run(_add_multiple, n, share, vector, result, cost=0.5)
+        add_multiples(result, 1.0, share, vector, 0.0, vector)
     return float(value), _unit(result)
 
 
 def _lanczos_steps(
     product: Product, vector: Array, before: Array, beta: float
 ) -> Iterator[tuple[Array, float, float]]:
-    n = len(vector)
     while True:
         following = product(vector)
         alpha = dot(following, vector)
-        beta = math.sqrt(sum(run(_subtract, n, alpha, vector, beta, before, following, cost=1)))
+        add_multiples(following, 1.0, -alpha, vector, -beta, before)
+        beta = math.sqrt(dot(following, following))
         yield vector, alpha, beta
         following *= 1 / beta
         before, vector = vector, following
@@ -126,7 +126,9 @@ def _by_powers(product: Product, n: int, tol: float, max_iter: int) -> tuple[flo
         is_done, value, image = settled(vector)
         if is_done:
             return value, vector
-        vector = _unit(image + value / 4 * vector)  # the shift stops a periodic graph from cycling
+        # The shift stops a periodic graph from cycling.
+        add_multiples(vector, 0.25, 1 / value, image, 0.0, image)
+        vector *= dot(vector, vector) ** -0.5
     if max_iter > POWER_STEPS:
         operator = linalg.LinearOperator((n, n), product, dtype=np.float64)
         options = {"which": "LR", "v0": vector, "tol": tol / 10, "maxiter": max_iter // 20}
@@ -170,20 +172,3 @@ def _count_sortable(indptr: Array, indices: Array, waiting: Array, queue: Array)
                 end += 1
         at += 1
     return end
-
-
-@loop
-def _subtract(
-    start: int, stop: int, alpha: float, vector: Array, beta: float, before: Array, out: Array
-) -> float:
-    squares = 0.0
-    for at in range(max(start, 0), stop):
-        out[at] = left = out[at] - alpha * vector[at] - beta * before[at]
-        squares += left * left
-    return squares
-
-
-@loop
-def _add_multiple(start: int, stop: int, share: float, vector: Array, out: Array) -> None:
-    for at in range(max(start, 0), stop):
-        out[at] += share * vector[at]

@@ -1,42 +1,102 @@
 """Solving (D - alpha A) z = b, where row v of A lists the edges into v and D is diagonal.
 
-PageRank and Katz centrality are both of this form. Sums are taken chunk by chunk in a fixed
-order, and never by BLAS, so the result does not depend on the number of threads.
+PageRank and Katz centrality are both of this form, with nothing negative in D, A, b or z. Sums are
+taken chunk by chunk in a fixed order, so the result does not depend on the number of threads.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from hopkit.arrays import Array, frozen
-from hopkit.engine.compiler import loop
+from hopkit.engine.compiler import loop, summing_loop
 from hopkit.engine.runner import run
 from hopkit.graph.csr import CSR
-from hopkit.nodes.products import row_dot
-from hopkit.primitives.access import choose, row
+from hopkit.nodes.products import add_multiples, dot, evened, restored, row_dot
+
+PATIENCE = 12  # steps of BiCGSTAB in which the residual must halve
 
 
-def conjugate_gradients(
-    csr: CSR, diagonal: Array, alpha: float, b: Array, tol: float, max_iter: int
+def solve(
+    csr: CSR, symmetric: bool, diagonal: Array, alpha: float, b: Array, tol: float, max_iter: int
 ) -> Array | None:
-    """z with a residual whose L1 norm is at most `tol`, or None. The system must be symmetric."""
-    n, diagonal, costs = csr.n_nodes, frozen(diagonal), csr.work
-    z, product, residual = np.zeros(n), np.zeros(n), b.copy()
-    direction = np.zeros(n)
-    vectors = diagonal, z, direction, product, residual
+    """z with a residual whose L1 norm is at most `tol` times that of Dz, or None."""
+    csr, order = evened(csr)
+    diagonal, b = frozen(diagonal[order]), b[order]
+
+    def apply(vector: Array, product: Array) -> float:
+        return sum(run(_apply, len(b), csr, alpha, diagonal, vector, product, cost=csr.work))
+
+    with np.errstate(all="ignore"):  # overflow is reported as a failure to converge
+        method = _conjugate_gradients if symmetric else _unsymmetric
+        z = method(apply, frozen(1 / diagonal), b, tol, max_iter)
+    return None if z is None else restored(np.maximum(z, 0, out=z), order)
+
+
+Apply = Callable[[Array, Array], float]  # writes the product, and returns its dot with the vector
+
+
+def _conjugate_gradients(
+    apply: Apply, inverses: Array, b: Array, tol: float, max_iter: int
+) -> Array | None:
+    n, residual, goal = len(b), b.copy(), tol * b.sum()
+    z, product, direction = np.zeros((3, n))
     step, previous = 0.0, math.inf
     for _ in range(max_iter + 1):
-        size, energy = map(sum, zip(*run(_descend, n, step, *vectors, cost=1), strict=True))
-        if size <= tol:
+        parts = run(_descend, n, step, inverses, z, direction, product, residual, cost=0.5)
+        size, energy = map(sum, zip(*parts, strict=True))
+        if size <= goal:
             return z
         if not 0 < energy < math.inf:
             return None
-        run(_turn, n, energy / previous, diagonal, residual, direction, cost=0.5)
-        curvature = sum(run(_apply, n, csr, alpha, diagonal, direction, product, cost=costs))
-        if not curvature > 0:
+        run(_turn, n, energy / previous, inverses, residual, direction, cost=0.3)
+        if not (curvature := apply(direction, product)) > 0:
             return None
         step, previous = energy / curvature, energy
     return None
+
+
+def _unsymmetric(
+    apply: Apply, inverses: Array, b: Array, tol: float, max_iter: int
+) -> Array | None:
+    """BiCGSTAB is quick but can stall. Jacobi's iteration, which cannot, checks and finishes it."""
+    z, product = _bicgstab(apply, inverses, b, tol * b.sum(), max_iter), np.empty(len(b))
+    for _ in range(max_iter):
+        apply(z, product)
+        residual = b - product
+        size = np.abs(residual).sum()
+        if not math.isfinite(size):
+            break
+        if size <= tol * (z / inverses).sum():
+            return z
+        z += residual * inverses
+    return None
+
+
+def _bicgstab(apply: Apply, inverses: Array, b: Array, goal: float, max_iter: int) -> Array:
+    """Van der Vorst (1992), preconditioned by D. Returns zeros if it only makes matters worse."""
+    residual, shadow = b.copy(), np.random.default_rng(0).random(len(b))
+    z, direction, first, second, scaled, rescaled = np.zeros((6, len(b)))
+    rho = step = omega = np.float64(1)
+    size = milestone = b.sum()
+    for count in range(1, max_iter // 2 + 1):
+        before, rho = rho, np.float64(dot(shadow, residual))
+        keep = rho / before * step / omega
+        add_multiples(direction, keep, -keep * omega, first, 1.0, residual)
+        apply(np.multiply(direction, inverses, out=scaled), first)
+        step = rho / dot(shadow, first)
+        size = add_multiples(residual, 1.0, -step, first, 0.0, first)
+        omega = np.float64(0)
+        if size > goal:
+            apply(np.multiply(residual, inverses, out=rescaled), second)
+            omega = np.float64(dot(second, residual)) / dot(second, second)
+            size = add_multiples(residual, 1.0, -omega, second, 0.0, second)
+        add_multiples(z, 1.0, step, scaled, omega, rescaled)
+        if not size > goal or (count % PATIENCE == 0 and size > milestone / 2):
+            break
+        milestone = size if count % PATIENCE == 0 else milestone
+    return z if size < b.sum() else np.zeros(len(b))
 
 
 @loop
@@ -50,86 +110,29 @@ def _apply(
     return curvature
 
 
-@loop
+@summing_loop
 def _descend(
     start: int,
     stop: int,
     step: float,
-    diagonal: Array,
+    inverses: Array,
     z: Array,
     direction: Array,
     product: Array,
     residual: Array,
 ) -> tuple[float, float]:
     size = energy = 0.0
-    for node in range(max(start, 0), stop):
-        z[node] += step * direction[node]
-        residual[node] = left = residual[node] - step * product[node]
+    for at in range(np.uint64(start), np.uint64(stop)):
+        z[at] += step * direction[at]
+        residual[at] = left = residual[at] - step * product[at]
         size += abs(left)
-        energy += left * left / diagonal[node]
+        energy += left * left * inverses[at]
     return size, energy
 
 
 @loop
 def _turn(
-    start: int, stop: int, keep: float, diagonal: Array, residual: Array, direction: Array
+    start: int, stop: int, keep: float, inverses: Array, residual: Array, direction: Array
 ) -> None:
-    for node in range(max(start, 0), stop):
-        direction[node] = residual[node] / diagonal[node] + keep * direction[node]
-
-
-class Sweeps:
-    """Gauss-Seidel sweeps for a system that need not be symmetric.
-
-    A node sees the new values of the earlier nodes in its own chunk, and old values elsewhere.
-    """
-
-    def __init__(self, csr: CSR, diagonal: Array, alpha: float, b: Array) -> None:
-        self._costs = csr.work
-        self._system = csr, alpha, frozen(diagonal), frozen(alpha * csr.diagonal()), frozen(b)
-        self._both = np.tile(b / diagonal, 2)  # the old values and the new, which swap places
-        self._old = 0
-
-    @property
-    def z(self) -> Array:
-        return self._both[self._old :][: len(self._both) // 2]
-
-    def sweep(self, scale: float, leaks: Array) -> tuple[float, float, float]:
-        """Sweep once with `scale` times b. Returns the sums of D|change|, Dz and leaks * z."""
-        n = len(self._both) // 2
-        state = scale, frozen(leaks), self._both, self._old
-        parts = run(_sweep, n, *self._system, *state, cost=self._costs)
-        self._old = n - self._old
-        change, mass, leaked = map(sum, zip(*parts, strict=True))
-        return change, mass, leaked
-
-
-@loop
-def _sweep(
-    start: int,
-    stop: int,
-    csr: CSR,
-    alpha: float,
-    diagonal: Array,
-    loops: Array,
-    b: Array,
-    scale: float,
-    leaks: Array,
-    both: Array,
-    old: int,
-) -> tuple[float, float, float]:
-    new = len(diagonal) - old
-    change = mass = leaked = 0.0
-    for node in range(max(start, 0), stop):
-        inflow = 0.0
-        for at, source in enumerate(row(csr.indptr, csr.indices, node)):
-            is_new = np.uint64(source - start) < np.uint64(node - start)
-            value = both[np.uint64(source + choose(is_new, new, old))]
-            inflow += value * csr.values[csr.indptr[node] + at] if len(csr.values) else value
-        before = both[old + node]
-        inflow = scale * b[node] + alpha * inflow - loops[node] * before
-        both[new + node] = after = inflow * (1 / (diagonal[node] - loops[node]))
-        change += abs(after - before) * diagonal[node]
-        mass += after * diagonal[node]
-        leaked += after * leaks[node]
-    return change, mass, leaked
+    for at in range(np.uint64(start), np.uint64(stop)):
+        direction[at] = residual[at] * inverses[at] + keep * direction[at]

@@ -30,7 +30,7 @@ def from_sample(
     n = len(order)
     k = min(check_count("k", k, least=2), n)
     drawn = np.random.default_rng(seed_from(random_state, "sources")).permutation(n)[:k]
-    groups = np.array_split(np.argsort(order)[drawn], max(1, min(GROUPS, k)))
+    groups = np.array_split(np.argsort(order)[drawn], min(GROUPS, k) if k < n else 1)
 
     def estimate_from(sums: Array, sources: Array) -> Array:
         n_others = len(sources) - np.bincount(sources, minlength=n)
