@@ -142,6 +142,16 @@ def test_estimates_are_unbiased_and_their_errors_honest(directed):
         assert np.mean(abs(misses) <= 2 * errors) > 0.8
 
 
+def test_on_a_long_graph_a_full_sample_is_exact():
+    g = hk.from_networkx(nx.grid_2d_graph(3, 90))
+    table = hk.node_features(
+        g, ["estimate_betweenness", "estimate_closeness", "betweenness", "closeness"]
+    )
+    for name in ("betweenness", "closeness"):
+        np.testing.assert_allclose(table[f"{name}_estimate"], table[name])
+        assert not table[f"{name}_error"].any()
+
+
 @pytest.mark.parametrize("direction", ["in", "out"])
 def test_hyperball_is_within_its_stated_error(direction):
     g = hk.from_networkx(nx.gnm_random_graph(6000, 15_000, seed=0, directed=True))

@@ -36,7 +36,8 @@ def affordable_measures(graph: Graph, has_lengths: bool) -> tuple[list[str], lis
         per_slot * slot_pairs + per_node * node_pairs
         for per_slot, per_node in ([DIJKSTRA_COST] * 2 if has_lengths else [HOP_COST, LANE_COST])
     )
-    sampled = 512 * (DIJKSTRA_COST[0] * len(csr.indices) + DIJKSTRA_COST[1] * graph.n_nodes)
+    per_node = DIJKSTRA_COST[1] if has_lengths else 10
+    sampled = 512 * (DIJKSTRA_COST[0] * len(csr.indices) + per_node * graph.n_nodes)
     # Each measure, its cost, and the estimate to use in its place.
     dear = [
         ("clustering", wedges, None),

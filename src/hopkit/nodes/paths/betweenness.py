@@ -27,7 +27,7 @@ from hopkit.nodes.paths.brandes_lanes import (
 )
 from hopkit.nodes.paths.closeness import exact_sums
 from hopkit.nodes.paths.distance_sums import REACH
-from hopkit.nodes.paths.network import DIJKSTRA_COST, Network, batch_costs, lay_out, lengths
+from hopkit.nodes.paths.network import Network, batch_costs, lay_out, lengths
 from hopkit.nodes.paths.sampling import from_sample
 from hopkit.nodes.results import by_node, edge_index, node_table
 from hopkit.primitives.access import row
@@ -112,7 +112,7 @@ def estimate_betweenness(
     is too small for a node that few sources depend on.
     """
     network, order = lay_out(*lengths(graph, distance), graph.directed, WIDTH)
-    n = graph.n_nodes
+    network, n = network.for_scattered_sources(), graph.n_nodes
     divisor = _divisor(graph, (n - 1) * (n - 2), normalized, ordered_pairs=False)
     estimates, errors = from_sample(
         order,
@@ -133,15 +133,13 @@ def _divisor(graph: Graph, n_pairs: int, normalized: bool, ordered_pairs: bool) 
     return 1 if graph.directed or ordered_pairs else 2
 
 
-def costs(network: Network, sources: Array) -> Array:
-    return network.search_costs(
-        sources, *(DIJKSTRA_COST if network.outgoing.weighted else LANE_COST)
-    )
-
-
 def _from_all(network: Network, sizes: Array, by_slot: bool) -> Array:
     sources = np.arange(len(sizes))
-    require_time(costs(network, sources)[-1], "exact betweenness", "use estimate_betweenness")
+    require_time(
+        network.search_costs(sources, LANE_COST)[-1],
+        "exact betweenness",
+        "use estimate_betweenness",
+    )
     return _dependencies(network, sources, sizes, by_slot, "Counting paths")
 
 
@@ -149,7 +147,7 @@ def _dependencies(
     network: Network, sources: Array, sizes: Array, by_slot: bool, label: str | None
 ) -> Array:
     csr, sizes, sources = network.outgoing, frozen(sizes), frozen(sources, np.uint32)
-    batch = 1 if csr.weighted else WIDTH
+    batch = WIDTH if network.in_batches else 1
 
     def add(
         start: int,
@@ -159,11 +157,11 @@ def _dependencies(
         counts: Callable[[], Counts],
     ) -> None:
         own = sources[start * batch : stop * batch]
-        if csr.weighted or not add_lane_dependencies(network, own, sizes, by_slot, scores, lanes()):
+        if batch == 1 or not add_lane_dependencies(network, own, sizes, by_slot, scores, lanes()):
             scores[:] = 0
             add_dependencies(csr, own, sizes, by_slot, scores, counts())
 
-    cost = batch_costs(costs(network, sources), batch)
+    cost = batch_costs(network.search_costs(sources, LANE_COST), batch)
     return run_sum(
         add,
         len(cost) - 1,

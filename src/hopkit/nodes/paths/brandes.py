@@ -11,7 +11,7 @@ import numpy as np
 from hopkit.arrays import Array
 from hopkit.engine.compiler import inline, loop
 from hopkit.graph.csr import CSR
-from hopkit.nodes.paths.dijkstra import TIE, Search, empty_search, forget, search_from
+from hopkit.nodes.paths.search import TIE, Search, empty_search, forget, search_from
 from hopkit.primitives.access import span
 
 _SHIFT = 500  # a count past 2 to this power moves that factor to its exponent

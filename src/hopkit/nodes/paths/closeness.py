@@ -9,7 +9,7 @@ from hopkit.arrays import Array, frozen
 from hopkit.engine.limits import require_time
 from hopkit.errors import check_choice
 from hopkit.graph.graph import Graph
-from hopkit.nodes.paths.distance_sums import BATCH, INVERSES, REACH, TOTAL, costs, distance_sums
+from hopkit.nodes.paths.distance_sums import BATCH, HOP_COST, INVERSES, REACH, TOTAL, distance_sums
 from hopkit.nodes.paths.network import Network, lay_out, lengths
 from hopkit.nodes.paths.sampling import from_sample
 from hopkit.nodes.results import by_node, node_table
@@ -75,6 +75,7 @@ def estimate_closeness(
     A node that no sampled source reaches gets 0, with an error of 0 (Eppstein and Wang, 2004).
     """
     network, order = _network(graph, distance, direction)
+    network = network.for_scattered_sources()
 
     def estimate(sums: Array, factors: Array) -> Array:
         sums = sums * factors[:, None]
@@ -102,7 +103,7 @@ def exact_sums(graph: Graph, distance: Hashable | None, direction: str) -> Array
     network, order = _network(graph, distance, direction)
     sources = np.arange(graph.n_nodes)
     require_time(
-        costs(network, sources)[-1],
+        network.search_costs(sources, HOP_COST)[-1],
         f"exact closeness on {graph.n_nodes:,} nodes",
         "use estimate_closeness or hyperball",
     )

@@ -11,14 +11,14 @@ import numpy as np
 from hopkit.arrays import Array, aligned_zeros, frozen
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.runner import run_sum
-from hopkit.nodes.paths.dijkstra import Search, empty_search, forget, search_from
-from hopkit.nodes.paths.network import DIJKSTRA_COST, Network, batch_costs
+from hopkit.nodes.paths.network import Network, batch_costs
+from hopkit.nodes.paths.search import Search, empty_search, forget, search_from
 from hopkit.primitives.access import row, span
 from hopkit.primitives.vectors import count_bits, load, store, zeros
 
 WORDS = 8
 BATCH = 64 * WORDS
-HOP_COST = 0.05, 1  # rough nanoseconds for a slot and a node, for each source
+HOP_COST = 0.02, 1  # rough nanoseconds for a slot and a node, for each source
 REACH, TOTAL, INVERSES = range(3)
 
 
@@ -32,18 +32,16 @@ class _Waves(NamedTuple):
     listed: Array
 
 
-def costs(network: Network, sources: Array) -> Array:
-    return network.search_costs(
-        sources, *(DIJKSTRA_COST if network.outgoing.weighted else HOP_COST)
-    )
-
-
 def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
     """By node, over the other sources that reach it: their number, distances and inverse distances.
 
     The sources must rise.
     """
-    n, sources, cost = network.outgoing.n_nodes, frozen(sources, np.uint32), costs(network, sources)
+    n, sources, cost = (
+        network.outgoing.n_nodes,
+        frozen(sources, np.uint32),
+        network.search_costs(sources, HOP_COST),
+    )
 
     def waves() -> tuple[_Waves]:
         masks = aligned_zeros((3, n * WORDS), np.int64)
@@ -53,16 +51,15 @@ def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
     def search() -> tuple[Search]:
         return (empty_search(network.outgoing),)
 
-    weighted = network.outgoing.weighted
-    cost = cost if weighted else batch_costs(cost, BATCH)
-    task, scratch = (_add_lengths, search) if weighted else (_add_hops, waves)
+    cost = batch_costs(cost, BATCH) if network.in_batches else cost
+    task, scratch = (_add_hops, waves) if network.in_batches else (_add_singly, search)
     return run_sum(
         task, len(cost) - 1, network, sources, shape=(n, 3), cost=cost, scratch=scratch, label=label
     )
 
 
 @loop
-def _add_lengths(
+def _add_singly(
     start: int, stop: int, network: Network, sources: Array, sums: Array, search: Search
 ) -> None:
     for source in span(sources, start, stop - start):

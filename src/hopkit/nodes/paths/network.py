@@ -10,7 +10,9 @@ from hopkit.errors import HopkitError
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ordering import component_roots, nearby_order, renumbered
+from hopkit.nodes.paths.search import depth_from, empty_search
 
+SMALL_WORLD = 40  # hops
 DIJKSTRA_COST = 1.5, 50  # rough nanoseconds for a slot and a node, in one search
 
 
@@ -21,9 +23,18 @@ class Network(NamedTuple):
     incoming: CSR
     firsts: Array  # by node: the first node of its component
     ends: Array  # and the one after its last
+    in_batches: bool  # whether searches share their work, or go one by one
 
-    def search_costs(self, sources: Array, per_slot: float, per_node: float) -> Array:
+    def for_scattered_sources(self) -> "Network":
+        """Searches from far apart share work only if they soon meet, as they do not on roads."""
+        csr = self.outgoing
+        if csr.n_nodes and depth_from(csr, 0, empty_search(csr)) > SMALL_WORLD:
+            return self._replace(in_batches=False)
+        return self
+
+    def search_costs(self, sources: Array, batched: tuple[float, float]) -> Array:
         """The running total of the cost of a search from each source."""
+        per_slot, per_node = batched if self.in_batches else DIJKSTRA_COST
         firsts, ends, indptr = self.firsts[sources], self.ends[sources], self.outgoing.indptr
         costs = (indptr[ends] - indptr[firsts]) * per_slot + (ends - firsts) * per_node
         return offsets(costs.astype(np.int64) + 1)
@@ -56,7 +67,7 @@ def lay_out(outgoing: CSR, incoming: CSR, directed: bool, group: int) -> tuple[N
     forward = renumbered(incoming, order)
     backward = renumbered(outgoing, order) if directed else forward
     firsts, ends = (frozen(np.repeat(side, sizes)) for side in (bounds[:-1], bounds[1:]))
-    return Network(forward, backward, firsts, ends), order
+    return Network(forward, backward, firsts, ends, not forward.weighted), order
 
 
 def batch_costs(costs: Array, size: int) -> Array:

@@ -1,11 +1,11 @@
-"""Dijkstra's search from one source, with a binary heap."""
+"""Shortest paths from one source: breadth first, or by Dijkstra's method with a binary heap."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hopkit.arrays import Array
-from hopkit.engine.compiler import inline
+from hopkit.engine.compiler import inline, loop
 from hopkit.graph.csr import CSR
 from hopkit.primitives.access import row, span
 
@@ -27,13 +27,35 @@ class Search(NamedTuple):
 def empty_search(csr: CSR) -> Search:
     n, n_slots = csr.n_nodes, len(csr.indices)
     settled, places, heap = np.zeros((3, n + 2), np.uint32)
-    edges = np.empty(n_slots, np.uint32), np.empty(n_slots, np.int64)
+    edges = np.empty(n_slots + 1, np.uint32), np.empty(n_slots + 1, np.int64)
     return Search(np.full(n, np.inf), settled, places, heap, np.full(n + 2, np.inf), *edges)
 
 
 @inline
 def search_from(csr: CSR, source: int, search: Search) -> tuple[int, int]:
     """Fill `search`, and return the number of nodes settled and of edges listed."""
+    return _by_lengths(csr, source, search) if len(csr.values) else _by_hops(csr, source, search)
+
+
+@inline
+def _by_hops(csr: CSR, source: int, search: Search) -> tuple[int, int]:
+    distances, queue, _, _, _, tails, slots = search
+    distances[source], queue[0], done, end, n_edges = 0.0, source, 0, 1, 0
+    while done < end:
+        node = queue[done]
+        through = distances[node] + 1
+        for at, other in enumerate(row(csr.indptr, csr.indices, node)):
+            known = distances[other]
+            distances[other], queue[np.uint64(end)] = min(known, through), other
+            tails[np.uint64(n_edges)], slots[np.uint64(n_edges)] = node, csr.indptr[node] + at
+            end += known > through
+            n_edges += known >= through
+        done += 1
+    return end, n_edges
+
+
+@inline
+def _by_lengths(csr: CSR, source: int, search: Search) -> tuple[int, int]:
     distances, settled, places, heap, keys, tails, slots = search
     distances[source], size, n_settled, n_edges = 0.0, 1, 0, 0
     _rise(search, np.uint32(1), source, 0.0)
@@ -45,7 +67,7 @@ def search_from(csr: CSR, source: int, search: Search) -> tuple[int, int]:
         n_settled += 1
         first = csr.indptr[node]
         for at, other in enumerate(row(csr.indptr, csr.indices, node)):
-            through = distance + (csr.values[np.uint64(first + at)] if len(csr.values) else 1.0)
+            through = distance + csr.values[np.uint64(first + at)]
             known = distances[other]
             if through * (1 - TIE) <= known:
                 if known == np.inf:
@@ -58,6 +80,12 @@ def search_from(csr: CSR, source: int, search: Search) -> tuple[int, int]:
                         distances[other] = through
                         _rise(search, places[other], other, through)
     return n_settled, n_edges
+
+
+@loop
+def depth_from(csr: CSR, source: int, search: Search) -> float:
+    n_settled, _ = _by_hops(csr, source, search)
+    return float(search.distances[search.settled[n_settled - 1]])
 
 
 @inline
