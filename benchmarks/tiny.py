@@ -7,7 +7,7 @@ import networkx as nx
 
 import hopkit as hk
 from benchmarks.harness import Row
-from hopkit.nodes.features import all_measures
+from hopkit.registry import all_measures
 
 
 def club(directed):
@@ -36,7 +36,7 @@ def rows():
             | ({"NetworkX": networkx} if hasattr(nx, name) and name not in lazy else {}),
             (name, directed),
         )
-        for name, measure in all_measures().items()
+        for name, measure in all_measures("node", "edge").items()
         for directed in (False, True)
         if measure.accepts(directed)
     ]

@@ -28,11 +28,14 @@ def check_positive(name: str, value: object) -> float:
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if isinstance(value, str) and value in choices:
-        return
+    if not (isinstance(value, str) and value in choices):
+        raise unknown_choice(name, value, choices)
+
+
+def unknown_choice(name: str, value: object, choices: Collection[str]) -> HopkitError:
     close = get_close_matches(str(value), choices, n=1, cutoff=0.75)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
-    raise HopkitError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
+    return HopkitError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
 
 
 def check_graph(graph: object) -> None:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopkit as hk
-from hopkit.nodes.features import all_measures
+from hopkit.registry import all_measures
 from tests.nodes import oracles
 from tests.support import networks
 
@@ -16,7 +16,7 @@ ROUGH = {"hyperball": 2.2, "eigenvector_centrality": 1e-6, "hits": 1e-6, "katz_c
 
 
 def each_measure(*but):
-    measures = {name: x for name, x in all_measures().items() if name not in but}
+    measures = {name: x for name, x in all_measures("node", "edge").items() if name not in but}
     return pytest.mark.parametrize("measure", measures.values(), ids=measures)
 
 

@@ -42,11 +42,12 @@ def features(
             personalization='["a", "b"]'. It may be repeated.
     """
     from hopkit.io.writers import TABLE_SUFFIXES, write_table
-    from hopkit.nodes.features import edge_features, measure_named, node_features
+    from hopkit.nodes.features import edge_features, node_features
+    from hopkit.registry import measure_named
 
     check_output(output, TABLE_SUFFIXES, edges, reading.nodes)
     names = measures and [name.strip() for name in ",".join(measures).split(",") if name.strip()]
-    levels = [measure_named(name).level for name in names or []]
+    levels = [measure_named(name, "node", "edge").level for name in names or []]
     given = {"distance": distance, "size": size, "node_type": node_type, "edge_type": edge_type}
     options = {name: value for name, value in given.items() if value is not None}
     options |= dict(map(_name_and_value, option or []))
@@ -122,7 +123,7 @@ def similar(
 
 def measures() -> None:
     """List the measures that `features` can compute."""
-    from hopkit.nodes.features import all_measures
+    from hopkit.registry import all_measures
 
     for name, measure in all_measures().items():
         limit = "" if measure.graphs == "any" else f" For {measure.graphs} graphs."

@@ -11,7 +11,7 @@ from hopkit.engine.config import config_context
 def warmup() -> None:
     """Compile every routine now, so that no later run waits for it."""
     import hopkit as hk
-    from hopkit.nodes.features import all_measures
+    from hopkit.registry import all_measures
 
     started = time.monotonic()
     # Padding, a repeat, a self-loop and enough nodes that no routine takes a short cut.
@@ -24,7 +24,7 @@ def warmup() -> None:
             graph = graph.with_nodes(graph.nodes.assign(type="a"))
             hk.random_walks(graph, 1, 3, q=2)
             hk.DeepWalk(4, n_walks=1).fit(graph)
-            for measure in all_measures().values():
+            for measure in all_measures("node", "edge").values():
                 if measure.accepts(directed):
                     measure.function(graph)
                     if "distance" in measure.options:

@@ -66,6 +66,12 @@ class Graph:
         return isinstance(self.ids, pd.MultiIndex)
 
     @property
+    def timed(self) -> bool:
+        """Whether its rows are events with a time."""
+        events = self._event_table
+        return events is not None and "time" in events and events["time"].dtype.kind in "iufmM"
+
+    @property
     def kind(self) -> str:
         """The three flags in words, such as "undirected, weighted"."""
         words = ["directed" if self.directed else "undirected"]

@@ -16,37 +16,7 @@ from hopkit.errors import HopkitError, check_choice, check_graph
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, locate, some_of
 from hopkit.nodes.affordable import affordable_measures
-from hopkit.registry import MEASURES, Level, Measure
-
-Names: TypeAlias = str | Iterable[str] | Mapping[str, Mapping[str, Any]]
-
-
-@cache
-def _import_measures() -> None:
-    for module in pkgutil.walk_packages(nodes.__path__, f"{nodes.__name__}."):
-        importlib.import_module(module.name)
-
-
-def all_measures() -> dict[str, Measure]:
-    _import_measures()
-    return dict(sorted(MEASURES.items()))
-
-
-def measure_named(name: str) -> Measure:
-    """The measure of a name, which may leave out "_centrality"."""
-    known = all_measures()
-    name = name if f"{name}_centrality" not in known or name in known else f"{name}_centrality"
-    check_choice("measure", name, known)
-    return known[name]
-
-
-def list_measures() -> pd.DataFrame:
-    """Every measure: its level, the graphs it is defined for, its cost class and its meaning."""
-    rows = {
-        name: {"level": x.level, "graphs": x.graphs, "cost": x.cost, "summary": x.summary}
-        for name, x in all_measures().items()
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("measure")
+from hopkit.registry import Level, Names, called
 
 
 def node_features(graph: Graph, measures: Names | None = None, **options: Any) -> pd.DataFrame:
@@ -81,32 +51,10 @@ def edge_features(graph: Graph, measures: Names, **options: Any) -> pd.DataFrame
 
 
 def _table(graph: Graph, names: Names, options: dict[str, Any], level: Level) -> pd.DataFrame:
-    if not isinstance(names, Mapping):
-        names = {name: {} for name in ([names] if isinstance(names, str) else names)}
-    if not names:
-        raise HopkitError("name at least one measure")
-    measures = {name: measure_named(name) for name in names}
-    for name, measure in measures.items():
-        if measure.level != level:
-            raise HopkitError(
-                f"{name} has a value for each {measure.level}, not each {level}; ask for it apart, "
-                f"with {measure.level}_features"
-            )
-        measure.check(graph)
-        for option in names[name]:
-            check_choice(f"option of {name}", option, measure.options)
-    for option in options:
-        if option != "random_state" and not any(
-            option in measure.options for measure in measures.values()
-        ):
-            raise HopkitError(f"none of {', '.join(measures)} takes the option {option!r}")
-    parts = []
-    for name, measure in measures.items():
-        shared = {option: value for option, value in options.items() if option in measure.options}
-        part = measure.function(graph, **{**shared, **names[name]})
-        parts.append(part.rename(name) if isinstance(part, pd.Series) else part)
-    table = pd.concat(parts, axis=1)
-    table.attrs = {"measures": list(measures)}
+    parts = dict(called(graph, names, options, level))
+    named = [x.rename(name) if isinstance(x, pd.Series) else x for name, x in parts.items()]
+    table = pd.concat(named, axis=1)
+    table.attrs = {"measures": list(parts)}
     return table
 
 

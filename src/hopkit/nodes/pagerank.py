@@ -45,9 +45,7 @@ def pagerank(
     >>> pagerank(hk.from_scipy([[0, 1, 1], [1, 0, 0], [1, 0, 0]])).round(3).tolist()
     [0.486, 0.257, 0.257]
     """
-    if not isinstance(alpha, Real) or not 0 <= alpha < 1:
-        raise HopkitError(f"alpha must be at least 0 and below 1, not {alpha!r}")
-    alpha, tol = float(alpha), check_positive("tol", tol)
+    alpha, tol = check_damping(alpha), check_positive("tol", tol)
     max_iter = check_count("max_iter", max_iter)
     if graph.n_nodes == 0:
         return by_node(graph, "pagerank", np.zeros(0))
@@ -76,3 +74,9 @@ def pagerank(
         ranks += ranks_from("dangling", dangling) * stuck / (1 - alpha)
         ranks /= ranks.sum()
     return by_node(graph, "pagerank", ranks)
+
+
+def check_damping(alpha: object) -> float:
+    if not isinstance(alpha, Real) or not 0 <= float(alpha) < 1:
+        raise HopkitError(f"alpha must be at least 0 and below 1, not {alpha!r}")
+    return float(alpha)

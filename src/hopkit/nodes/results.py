@@ -23,7 +23,11 @@ def node_table(graph: Graph, columns: dict[Any, Array]) -> pd.DataFrame:
 
 def edge_index(graph: Graph) -> pd.MultiIndex:
     """(source, target) for each edge, in the order of `graph.edges`."""
-    names, codes = graph.ids, list(graph.endpoints())
+    return pair_index(graph, *graph.endpoints())
+
+
+def pair_index(graph: Graph, sources: Array, targets: Array) -> pd.MultiIndex:
+    names, codes = graph.ids, [sources, targets]
     if graph.bipartite:
         names, codes = names.levels[1], [names.codes[1][end] for end in codes]
     return pd.MultiIndex([names, names], codes, names=["source", "target"], verify_integrity=False)

@@ -54,6 +54,14 @@ def neighbors_by_type(
         direction: On a directed graph, follow only the edges that come "in" or go "out".
     """
     check_choice("direction", direction, ("both", "in", "out"))
+    codes, types = node_types(graph, node_type)
+    csr = graph.incoming(None) if direction == "in" else graph.adjacency(None)
+    csr = (graph.without_direction().csr if direction == "both" else csr).without_loops()
+    return _tally(graph, csr.owners(), codes[csr.indices], types, "neighbors")
+
+
+def node_types(graph: Graph, node_type: Hashable | None) -> tuple[Array, pd.Index]:
+    """Each node's place among the types, or -1, and the types as text."""
     attributes = graph.nodes
     if (
         graph.bipartite
@@ -61,10 +69,7 @@ def neighbors_by_type(
         and position_of(list(attributes), NODE_TYPES) is None
     ):
         attributes, node_type = pd.DataFrame({"side": graph.ids.get_level_values(0)}), "side"
-    codes, types = _codes(attributes[_type_column(attributes, node_type, NODE_TYPES, "node")])
-    csr = graph.incoming(None) if direction == "in" else graph.adjacency(None)
-    csr = (graph.without_direction().csr if direction == "both" else csr).without_loops()
-    return _tally(graph, csr.owners(), codes[csr.indices], types, "neighbors")
+    return _codes(attributes[_type_column(attributes, node_type, NODE_TYPES, "node")])
 
 
 def _type_column(table: pd.DataFrame, name: Hashable | None, usual: set[str], of: str) -> Hashable:

@@ -127,10 +127,23 @@ def nonzero_lanes(_: Any, vector: Any) -> Any:
     """An integer with a bit for each lane of a float vector that is not zero."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = builder.fcmp_unordered("!=", values[0], values[0].type(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(vector.lanes)), cgutils.intp_t)
+        return _as_bits(builder, builder.fcmp_unordered("!=", values[0], values[0].type(None)))
 
     return types.int64(vector), emit
+
+
+@instruction
+def at_least(_: Any, vector: Any, bars: Any) -> Any:
+    """An integer with a bit for each lane of a float vector that reaches that of another."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_bits(builder, builder.fcmp_ordered(">=", *values))
+
+    return types.int64(vector, bars), emit
+
+
+def _as_bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), cgutils.intp_t)
 
 
 @instruction

@@ -34,7 +34,7 @@ def encode(samples: Array, y: Any) -> tuple[Array, Labels]:
     A sample that is repeated with different labels has them all.
     """
     if not hasattr(y, "__len__") or len(samples) != _n_rows(y):
-        raise HopkitError(f"y must hold a label for each of the {len(samples):,} nodes")
+        raise HopkitError(f"y must hold a label for each of the {len(samples):,} samples")
     distinct, rows = np.unique(samples, return_inverse=True)
     if hasattr(y, "toarray"):
         y = y.toarray()
@@ -56,7 +56,7 @@ def encode(samples: Array, y: Any) -> tuple[Array, Labels]:
     if in_lists:
         values = values.explode().dropna().infer_objects()
     elif values.isna().any():
-        raise HopkitError(f"{values.isna().sum():,} labels are missing; leave those nodes out")
+        raise HopkitError(f"{values.isna().sum():,} labels are missing; leave those samples out")
     codes, names = pd.factorize(values, sort=True)
     require_memory(
         40 * len(distinct) * len(names),

@@ -1,8 +1,10 @@
 """Scores for predicted labels. Truth and predictions are boolean matrices of nodes by classes."""
 
 import numpy as np
+import pandas as pd
 
 from hopkit.arrays import Array
+from hopkit.tasks.labels import Labels, decide
 
 
 def micro_f1(truth: Array, chosen: Array) -> float:
@@ -21,3 +23,48 @@ def top_labels(chances: Array, counts: Array) -> Array:
     """Each node's likeliest labels, given how many it has: the DeepWalk paper's protocol."""
     ranks = np.argsort(np.argsort(-chances, axis=1, kind="stable"), axis=1)
     return np.asarray(ranks < counts[:, None])
+
+
+def _scores(labels: Labels, chances: Array) -> dict[str, float]:
+    truth, chosen = labels.matrix, decide(chances, labels.multilabel)
+    if not labels.multilabel:
+        return {"accuracy": micro_f1(truth, chosen), "macro_f1": macro_f1(truth, chosen)}
+    told = top_labels(chances, truth.sum(axis=1))
+    return {
+        "micro_f1": micro_f1(truth, chosen),
+        "macro_f1": macro_f1(truth, chosen),
+        "micro_f1_given_count": micro_f1(truth, told),
+        "macro_f1_given_count": macro_f1(truth, told),
+    }
+
+
+def score_table(labels: Labels, chances: Array, tests: list[Array]) -> pd.DataFrame:
+    """Scores of predictions pooled over some folds, beside those of the commonest label."""
+    shares = np.broadcast_to(labels.matrix.mean(axis=0), chances.shape)
+    by_fold = pd.DataFrame([_scores(labels.take(test), chances[test]) for test in tests])
+    table = {"model": _scores(labels, chances), "majority": _scores(labels, shares)}
+    return pd.DataFrame(table).assign(standard_error=by_fold.sem())
+
+
+def agreement(truth: Labels, chances: Array, learned: Labels) -> float:
+    """Micro-F1 against labels whose classes may differ from those that were learned."""
+    classes = pd.Index(learned.classes).union(truth.classes, sort=False)
+
+    def widened(matrix: Array, own: Array) -> Array:
+        return np.asarray(pd.DataFrame(matrix, columns=own).reindex(columns=classes) == 1)
+
+    chosen = decide(chances, learned.multilabel)
+    return micro_f1(widened(truth.matrix, truth.classes), widened(chosen, learned.classes))
+
+
+def number_scores(truth: Array, predicted: Array, tests: list[Array]) -> pd.DataFrame:
+    """As `score_table` for numbers, beside always giving their mean."""
+
+    def scores(errors: Array) -> dict[str, float]:
+        squared = float(np.mean(errors**2))
+        r2 = 1 - squared / (truth.var() or 1)
+        return {"rmse": squared**0.5, "mae": float(np.abs(errors).mean()), "r2": r2}
+
+    by_fold = pd.DataFrame([scores((predicted - truth)[test]) for test in tests])
+    table = {"model": scores(predicted - truth), "mean": scores(truth.mean() - truth)}
+    return pd.DataFrame(table).assign(standard_error=by_fold.sem())

@@ -17,7 +17,7 @@ from hopkit.graph.ids import as_index, check_most_match, locate, some_of
 from hopkit.primitives.random import seed_from
 from hopkit.tasks.labels import Labels, decide, decode, encode
 from hopkit.tasks.linear import fit_best, fitting
-from hopkit.tasks.metrics import macro_f1, micro_f1, top_labels
+from hopkit.tasks.metrics import agreement, score_table
 from hopkit.tasks.node_inputs import candidate_tables
 
 
@@ -91,13 +91,7 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positions = locate(self.graph_.ids, distinct)
         with fitting():
             chances = self._model.chances(self._table[positions] * (positions >= 0)[:, None])
-        chosen = decide(chances, self._labels.multilabel)
-        classes = pd.Index(self.classes_).union(truth.classes, sort=False)
-
-        def widened(matrix: Array, own: Array) -> Array:
-            return np.asarray(pd.DataFrame(matrix, columns=own).reindex(columns=classes) == 1)
-
-        return micro_f1(widened(truth.matrix, truth.classes), widened(chosen, self.classes_))
+        return agreement(truth, chances, self._labels)
 
     def evaluate(self, X: Any, y: Any, n_folds: int = 5) -> pd.DataFrame:
         """Cross-validated scores, beside those of always giving the commonest label.
@@ -121,13 +115,10 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return model.chances(tables[model.features][samples[test]])
 
         chances = np.empty(labels.matrix.shape)
-        shares = np.broadcast_to(labels.matrix.mean(axis=0), chances.shape)
         with fitting():
             for test, part in zip(tests, each(predicted, tests, "Cross-validating"), strict=True):
                 chances[test] = part
-        by_fold = pd.DataFrame([_scores(labels.take(test), chances[test]) for test in tests])
-        table = {"model": _scores(labels, chances), "majority": _scores(labels, shares)}
-        return pd.DataFrame(table).assign(standard_error=by_fold.sem())
+        return score_table(labels, chances, tests)
 
     def _prepare(self, X: Any, y: Any) -> tuple[Graph, Array, Labels, dict[str, Array]]:
         check_graph(self.graph)
@@ -163,16 +154,3 @@ def _folds(labels: Labels, n_folds: int, random_state: int | None) -> Array:
     rarest = np.where(labels.matrix, sizes, sizes.max() + 1).argmin(axis=1)
     shuffled = np.random.default_rng(seed_from(random_state, "folds")).permutation(len(rarest))
     return np.argsort(np.lexsort((shuffled, rarest))) % n_folds
-
-
-def _scores(labels: Labels, chances: Array) -> dict[str, float]:
-    truth, chosen = labels.matrix, decide(chances, labels.multilabel)
-    if not labels.multilabel:
-        return {"accuracy": micro_f1(truth, chosen), "macro_f1": macro_f1(truth, chosen)}
-    told = top_labels(chances, truth.sum(axis=1))
-    return {
-        "micro_f1": micro_f1(truth, chosen),
-        "macro_f1": macro_f1(truth, chosen),
-        "micro_f1_given_count": micro_f1(truth, told),
-        "macro_f1_given_count": macro_f1(truth, told),
-    }

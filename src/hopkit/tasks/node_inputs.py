@@ -10,7 +10,8 @@ from hopkit.arrays import Array
 from hopkit.embedding.node2vec import DeepWalk
 from hopkit.errors import HopkitError, check_choice
 from hopkit.graph.graph import Graph
-from hopkit.nodes.features import all_measures, node_features, numeric_rows
+from hopkit.nodes.features import node_features, numeric_rows
+from hopkit.registry import all_measures
 
 _FAMILIES = ("embedding", "structural")
 _STRUCTURAL = ["degree", "pagerank", "clustering", "core_number", "average_neighbor_degree"]
@@ -46,8 +47,8 @@ def _table(graph: Graph, part: Any, random_state: int | None) -> Array:
         # Labels are shared along edges either way, and directed walks soon meet dead ends.
         undirected = graph.memo("undirected", graph.without_direction) if graph.directed else graph
         return _table(undirected, DeepWalk(random_state=random_state), random_state)
-    if f"{part}_centrality" not in all_measures():
-        check_choice("feature", part, ["structural", "embedding", "both", *all_measures()])
+    if f"{part}_centrality" not in all_measures("node"):
+        check_choice("feature", part, ["structural", "embedding", "both", *all_measures("node")])
     measures = _STRUCTURAL if part == "structural" else [part]
     return graph.memo(("node inputs", part), lambda: _rank_bumps(node_features(graph, measures)))
 

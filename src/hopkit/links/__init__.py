@@ -1,0 +1,1 @@
+"""Scores for pairs of nodes, and the best unlinked pairs by each."""

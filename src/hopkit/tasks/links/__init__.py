@@ -1,0 +1,1 @@
+"""Predicting links, and what an edge is like."""

@@ -1,0 +1,145 @@
+"""What the link ranker sees of a pair, and which pairs it is shown.
+
+Everything here is computed on a graph that lacks the pairs in question.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from hopkit.arrays import Array
+from hopkit.graph.graph import Graph
+from hopkit.graph.pairs import Pairs, edge_values
+from hopkit.graph.rows import rows_of
+from hopkit.links import local, paths
+from hopkit.links.best import Request
+from hopkit.links.decay import ages, faded_by
+from hopkit.links.diffusion import Diffusion
+from hopkit.links.overlap import Overlap
+from hopkit.links.scorers import Product, Ranker
+from hopkit.nodes.clustering import clustering
+from hopkit.nodes.components import component_size
+from hopkit.nodes.cores import core_number
+from hopkit.nodes.degree import average_neighbor_degree, in_degree, out_degree, strength
+from hopkit.tasks.links.history import History
+
+# Telling any two pairs apart takes longer walks than ordering the few that are near a node.
+STEPS_FOR_ANY_PAIR, STEPS_FOR_LISTS = 12, 5
+HALF_LIVES = (0.01, 0.05, 0.25)  # as shares of the time spanned
+EXACT_SLOTS, FLOOR = 2_000_000, 2e-5  # on a larger graph, walks are followed only while likely
+UNREACHABLE = 1000
+
+
+class PairInputs:
+    """Args:
+    thorough: Add the features that matter for distant pairs.
+    span: The time that the half-lives are shares of, which is one for all of a model's graphs.
+    """
+
+    def __init__(self, history: History, thorough: bool, span: float) -> None:
+        self.history, self.plain, self.thorough = history, history.plain, thorough
+        self.degrees = self.plain.csr.degrees()
+        links = history.links
+        self.faded = [faded_by(links, share * span) for share in HALF_LIVES if links.timed]
+        self.is_symmetric = not (links.directed or links.bipartite)
+
+    def candidates(self, request: Request) -> Pairs:
+        """Pairs that are near by walks of up to five steps, or have a popular or active target."""
+        k, ones = max(request.k, 10), np.ones(self.plain.n_nodes)
+        shares = np.array([0, 1, 1, 1, 1, 1.0])[: 4 + 2 * (len(self.plain.csr.indices) < 200_000)]
+        near = self._walks(self.plain, shares, np.maximum(self.degrees, 1) ** -0.25)
+        finders: list[tuple[Ranker, int]] = [(near, 5 * k), (Product(ones, self.degrees), k)]
+        if not self.plain.bipartite:
+            finders.append((local.resource_allocation(self.plain), 2 * k))
+        for graph in self.faded[:2]:
+            finders.append((Product(ones, strength(graph).to_numpy()), 3 * k))
+            finders.append((self._walks(graph.without_direction(), shares[:4]), 3 * k))
+        found = [x.best(request._replace(k=size)).pairs.keys() for x, size in finders]
+        keys = np.sort(np.concatenate(found))
+        return Pairs.from_keys(keys[np.diff(keys, prepend=-1) > 0])
+
+    def rows(self, pairs: Pairs) -> Array:
+        """A row for each pair: its own features, then those of one end, then the other's.
+
+        Without direction or sides, the end of lower degree comes first.
+        """
+        columns, nodes = self._pair_columns(pairs), self._node_table
+        if self.thorough:
+            nodes = np.hstack([nodes, self._returns(np.union1d(*pairs))])
+        if self.is_symmetric:
+            pairs = pairs.flipped(self._ranks[pairs.sources] > self._ranks[pairs.targets])
+        rows = np.empty((pairs.size, len(columns) + 2 * nodes.shape[1]), np.float32)
+        rows[:, : len(columns)] = np.array(columns, np.float32).T
+        rows[:, len(columns) : -nodes.shape[1]] = nodes[pairs.sources]
+        rows[:, -nodes.shape[1] :] = nodes[pairs.targets]
+        return rows
+
+    def _pair_columns(self, pairs: Pairs) -> list[Array]:
+        plain, links = self.plain, self.history.links
+        ends = [np.maximum(self.degrees[end], 1) for end in pairs]
+        n_steps = STEPS_FOR_ANY_PAIR if self.thorough else STEPS_FOR_LISTS
+        lengths = np.arange(n_steps + 1) >= 2
+        if plain.bipartite:
+            lengths[::2] = False
+        columns = list(self._walks(plain, lengths).by_step(pairs).T[lengths] / ends[1])
+        if not plain.bipartite:
+            measures = local.common_neighbors, local.adamic_adar, local.resource_allocation
+            middles = np.stack([measure(plain).middles for measure in measures], axis=1)
+            shared, *others = Overlap(plain.csr, plain.csr, middles).at(pairs).T
+            columns += [shared, *others, shared / (ends[0] + ends[1] - shared), shared / np.minimum(*ends)]
+        if self.thorough:
+            columns.append(paths.walk_count(plain, 3).at(pairs))
+            columns.append(np.minimum(paths.shortest_path(plain).at(pairs), UNREACHABLE))
+            columns.append(ends[0] * ends[1])
+        for graph in self.faded[1:] + [links] * links.weighted:
+            graph = graph.without_direction()
+            steps = self._walks(graph, np.array([0, 0, 1, 1.0])).by_step(pairs)
+            columns += list(steps.T[2:] * graph.csr.row_sums()[pairs.sources])
+        if links.directed and not links.bipartite:
+            outgoing, incoming = local.simple_rows(links, None)
+            columns.append(edge_values(incoming, pairs))
+            for first in (outgoing, incoming):
+                for second in (outgoing, incoming):
+                    columns.append(Overlap(first, second, 1 / np.maximum(self.degrees, 1)).at(pairs))
+        return columns
+
+    @cached_property
+    def _node_table(self) -> Array:
+        history, links = self.history, self.history.links
+        measures = clustering, average_neighbor_degree, core_number, component_size
+        columns = [self.degrees, *(measure(self.plain) for measure in measures)]
+        measures_of_links = [in_degree, out_degree] * links.directed + [strength] * links.weighted
+        columns += [measure(links) for measure in measures_of_links]
+        columns += [strength(graph) for graph in self.faded]
+        n = links.n_nodes
+        if links.timed:
+            rows, age = ages(links)
+            for pick, start in ((np.minimum, age.max(initial=0)), (np.maximum, 0.0)):
+                columns.append(since := np.full(n, start))
+                for side in ("source", "target"):
+                    pick.at(since, rows[side].to_numpy(), age)
+        if history.rules.rating is not None:
+            rows = rows_of(history.graph)
+            columns.append(np.bincount(rows["target"][~history.rules.liked(rows)], minlength=n))
+        return np.array(columns, np.float32).T.copy()
+
+    @cached_property
+    def _ranks(self) -> Array:
+        return np.argsort(np.lexsort(self._node_table.T[::-1]))
+
+    def _returns(self, nodes: Array) -> Array:
+        """The chance that a walk from each of some nodes is back after 2, 3, 4 and 6 steps."""
+        lengths = [2, 3, 4, 6]
+        chances = np.zeros((self.plain.n_nodes, len(lengths)), np.float32)
+        walks = self._walks(self.plain, np.ones(7))
+        chances[nodes] = walks.by_step(Pairs.of(nodes, nodes))[:, lengths]
+        return chances
+
+    def _walks(self, graph: Graph, shares: Array, of_target: Array | None = None) -> Diffusion:
+        """Random walks on an undirected graph."""
+        csr = graph.csr
+        strengths = csr.row_sums()
+        leave = (strengths > 1e-30) / np.maximum(strengths, 1e-30)
+        floor = FLOOR / float(csr.values.mean() if csr.weighted else 1) * (len(csr.indices) > EXACT_SLOTS)
+        middle = paths.middle_of(graph)
+        return Diffusion(csr, csr, leave.astype(np.float32), shares, None, of_target, None, floor, middle)
