@@ -1,6 +1,8 @@
 """Graphlet degree vectors."""
 
+import os
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -17,6 +19,8 @@ def orbit_count(g):
 def pyfglt(matrix):
     from pyfglt._fglt_c import count  # past its checks of the input
 
+    with Path(os.devnull).open("w") as nowhere:  # it prints its own timings
+        os.dup2(nowhere.fileno(), 1)
     return count(matrix)[1].T[:, 1:]
 
 

@@ -37,8 +37,9 @@ def test_one_graph_with_every_orbit_agrees_with_enumeration(small_chunks, n_jobs
         (nx.gnp_random_graph(40, 0.5, seed=0), 5),
         (nx.powerlaw_cluster_graph(400, 4, 0.6, seed=0), 5),
         (nx.gnp_random_graph(100, 0.85, seed=0), 4),
+        (nx.random_geometric_graph(500, 0.055, seed=0), 4),
     ],
-    ids=["dense", "hubs", "rows of two words"],
+    ids=["dense", "hubs", "rows of two words", "low degrees"],
 )
 def test_orbits_agree_with_orca(network, size):
     orca, g = pytest.importorskip("orbit_count"), hk.from_networkx(network)

@@ -113,7 +113,7 @@ def test_a_bad_distance_names_its_edge(read, function, bad):
     ],
 )
 def test_a_job_past_the_time_limit_is_refused(function, remedy):
-    g = hk.from_networkx(nx.grid_2d_graph(30, 30))
+    g = hk.from_networkx(nx.barabasi_albert_graph(900, 3, seed=0))
     refused = pytest.raises(hk.HopkitError, match=f"would take about .*{remedy}.*--time-limit")
     with hk.config_context(time_limit=1e-6), refused:
         function(g)

@@ -30,4 +30,5 @@ def warmup() -> None:
                     if "distance" in measure.options:
                         measure.function(graph, distance="weight")
         hk.graphlet_degree_vectors(graph, size=5)
+        hk.graphlet_degree_vectors(graph.subgraph(graph.ids[:9]))
     print(f"Ready, after {time.monotonic() - started:.1f} s.", file=sys.stderr)

@@ -127,10 +127,23 @@ def nonzero_lanes(_: Any, vector: Any) -> Any:
     """An integer with a bit for each lane of a float vector that is not zero."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = builder.fcmp_unordered("!=", values[0], values[0].type(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(vector.lanes)), cgutils.intp_t)
+        return _as_bits(builder, builder.fcmp_unordered("!=", values[0], values[0].type(None)))
 
     return types.int64(vector), emit
+
+
+@instruction
+def at_least(_: Any, vector: Any, bars: Any) -> Any:
+    """An integer with a bit for each lane of a float vector that reaches that of another."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_bits(builder, builder.fcmp_ordered(">=", *values))
+
+    return types.int64(vector, bars), emit
+
+
+def _as_bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), cgutils.intp_t)
 
 
 @instruction
@@ -189,6 +202,20 @@ def total(_: Any, vector: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.extract_element(_fold(builder, list(values)), cgutils.int32_t(0))
+
+    return vector.dtype(vector), emit
+
+
+@instruction
+def least(_: Any, vector: Any) -> Any:
+    """The smallest lane of a float vector without NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        [lanes] = values
+        while (half := lanes.type.count // 2) > 0:
+            low, high = (shuffled(builder, lanes, lanes, [*range(x, x + half)]) for x in (0, half))
+            lanes = builder.select(builder.fcmp_ordered("<", low, high), low, high)
+        return builder.extract_element(lanes, cgutils.int32_t(0))
 
     return vector.dtype(vector), emit
 

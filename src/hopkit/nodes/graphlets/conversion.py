@@ -24,6 +24,9 @@ class Conversion(NamedTuple):
 
     factors: Array
     divisors: Array
+    # A division that leaves no remainder is a shift and a wrapping product, which are quicker.
+    shifts: Array
+    inverses: Array
 
 
 def derive(terms: Array, counts: Array) -> Conversion:
@@ -32,7 +35,11 @@ def derive(terms: Array, counts: Array) -> Conversion:
     if not np.array_equal(factors @ terms, counts * _COMMON_DIVISOR):
         raise AssertionError("the terms do not determine the orbits")
     shared = np.gcd(np.gcd.reduce(factors, axis=1), _COMMON_DIVISOR)
-    return Conversion(frozen(factors // shared[:, None]), frozen(_COMMON_DIVISOR // shared))
+    divisors = (_COMMON_DIVISOR // shared).tolist()
+    shifts = [(divisor & -divisor).bit_length() - 1 for divisor in divisors]
+    inverses = [pow(x >> shift, -1, 2**64) for x, shift in zip(divisors, shifts, strict=True)]
+    exactly = frozen(shifts, np.int64), frozen(inverses, np.uint64).view(np.int64)
+    return Conversion(frozen(factors // shared[:, None]), frozen(divisors), *exactly)
 
 
 def convert(
@@ -60,7 +67,7 @@ def _mend_wrapped(
     conversion: Conversion, exact: Array, rough: Array, order: Array, counts: Array
 ) -> None:
     """The integers have the right low 64 bits, and the floats tell how often they wrapped."""
-    for orbit, (factors, divisor) in enumerate(zip(*conversion, strict=True)):
+    for orbit, (factors, divisor) in enumerate(zip(*conversion[:2], strict=True)):
         sizes = np.einsum("i,ij->j", factors, rough)
         for item in np.flatnonzero(sizes > 2**62):
             low = int(factors @ exact[:, item])
@@ -79,7 +86,7 @@ def _combine(
 ) -> None:
     for first in range(0, len(order), _BLOCK):
         items = span(order, first, min(_BLOCK, len(order) - first))
-        for orbit, divisor in enumerate(conversion.divisors):
+        for orbit in range(len(counts)):
             for at in range(len(items)):
                 sums[at] = 0
             for term, factor in enumerate(conversion.factors[orbit]):
@@ -87,5 +94,10 @@ def _combine(
                     values = span(terms[term], first, len(items))
                     for at in range(len(items)):
                         sums[at] += factor * values[at]
+            shift, inverse, out = (
+                conversion.shifts[orbit],
+                conversion.inverses[orbit],
+                counts[orbit],
+            )
             for at, item in enumerate(items):
-                counts[orbit, item] = sums[at] if divisor == 1 else sums[at] // divisor
+                out[item] = (sums[at] >> shift) * inverse

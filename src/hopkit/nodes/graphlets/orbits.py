@@ -14,7 +14,7 @@ from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys, from_keys
 from hopkit.graph.ordering import renumbered
-from hopkit.nodes.graphlets import catalogue
+from hopkit.nodes.graphlets import catalogue, low_degree
 from hopkit.nodes.graphlets.catalogue import EDGE_ORBITS, GRAPHLETS, N_ORBITS
 from hopkit.nodes.graphlets.conversion import Conversion, convert, derive
 from hopkit.nodes.graphlets.five import five_node_terms
@@ -43,15 +43,14 @@ def graphlet_degree_vectors(graph: Graph, size: int = 4) -> pd.DataFrame:
     """
     if size not in N_ORBITS:
         raise HopkitError(f"size must be 3, 4 or 5, not {size!r}")
-    edges, order = _by_degree(graph.adjacency(None), size)
-    terms = _node_terms(edges, size)
-    counts = convert(
-        _node_conversion(size),
-        lambda dtype: terms(Sums(edges, dtype)),
-        _may_wrap(edges, size),
-        order,
-        graph.n_nodes,
-    )
+    csr, n = graph.adjacency(None), graph.n_nodes
+    if size == 4 and low_degree.suits(csr):
+        terms = low_degree.low_degree_terms(csr.without_loops())
+        counts = convert(_low_degree_conversion(), lambda _: terms, False, np.arange(n), n)
+    else:
+        edges, order = _by_degree(csr, size)
+        make, may_wrap = _node_terms(edges, size), _may_wrap(edges, size)
+        counts = convert(_node_conversion(size), lambda x: make(Sums(edges, x)), may_wrap, order, n)
     return pd.DataFrame(
         counts.T, graph.ids.view(), _columns("orbit", len(counts)).view(), copy=False
     )
@@ -117,10 +116,19 @@ def _all_graphlets() -> EdgeCounts:
 
 @cache
 def _node_conversion(size: int) -> Conversion:
-    edges, n_orbits = _all_graphlets(), N_ORBITS[size]
-    examples = [catalogue.first_with(orbit) for orbit in range(n_orbits)]
+    edges = _all_graphlets()
     with config_context(time_limit=np.inf):
-        terms = np.array(_node_terms(edges, size)(Sums(edges, np.int64)))
+        return _derived(np.array(_node_terms(edges, size)(Sums(edges, np.int64))))
+
+
+@cache
+def _low_degree_conversion() -> Conversion:
+    return _derived(np.array(low_degree.low_degree_terms(_all_graphlets().csr)))
+
+
+def _derived(terms: Array) -> Conversion:
+    n_orbits = len(terms)
+    examples = [catalogue.first_with(orbit) for orbit in range(n_orbits)]
     counts = [catalogue.own_counts(GRAPHLETS[at], node, n_orbits) for at, node in examples]
     return derive(terms[:, [_FIRST_NODES[at] + node for at, node in examples]], np.array(counts).T)
 

@@ -64,7 +64,7 @@ def betweenness_centrality(
     if not graph.directed:
         scores, sizes, core = _peel_trees(graph)
         outgoing = incoming = renumbered(outgoing, core)
-    network, order = lay_out(outgoing, incoming, graph.directed, WIDTH)
+    network, order = _lay_out(outgoing, incoming, graph.directed)
     scores[core[order]] += _from_all(network, sizes[core[order]], by_slot=False)
     if endpoints:
         scores += sum(exact_sums(graph, None, direction)[:, REACH] for direction in ("in", "out"))
@@ -85,7 +85,7 @@ def edge_betweenness_centrality(
 
     The result is indexed by (source, target). The options are those of `betweenness_centrality`.
     """
-    network, order = lay_out(*lengths(graph, distance), graph.directed, WIDTH)
+    network, order = _lay_out(*lengths(graph, distance), graph.directed)
     flows = _from_all(network, np.ones(graph.n_nodes), by_slot=True)
     # Send each edge's number through the same renumbering, to see which slots became its own.
     numbers = graph.csr._replace(
@@ -111,7 +111,7 @@ def estimate_betweenness(
     The estimate is unbiased (Brandes and Pich, 2007). The error comes from the same sample, so it
     is too small for a node that few sources depend on.
     """
-    network, order = lay_out(*lengths(graph, distance), graph.directed, WIDTH)
+    network, order = _lay_out(*lengths(graph, distance), graph.directed)
     network, n = network.for_scattered_sources(), graph.n_nodes
     divisor = _divisor(graph, (n - 1) * (n - 2), normalized, ordered_pairs=False)
     estimates, errors = from_sample(
@@ -124,6 +124,11 @@ def estimate_betweenness(
     places = np.argsort(order)
     columns = {"betweenness_estimate": estimates[places], "betweenness_error": errors[places]}
     return node_table(graph, columns)
+
+
+def _lay_out(outgoing: CSR, incoming: CSR, directed: bool) -> tuple[Network, Array]:
+    network, order = lay_out(outgoing, incoming, directed, WIDTH)
+    return network._replace(in_batches=not outgoing.weighted), order
 
 
 def _divisor(graph: Graph, n_pairs: int, normalized: bool, ordered_pairs: bool) -> int:

@@ -9,7 +9,14 @@ from hopkit.arrays import Array, frozen
 from hopkit.engine.limits import require_time
 from hopkit.errors import check_choice
 from hopkit.graph.graph import Graph
-from hopkit.nodes.paths.distance_sums import BATCH, HOP_COST, INVERSES, REACH, TOTAL, distance_sums
+from hopkit.nodes.paths.distance_sums import (
+    INVERSES,
+    REACH,
+    TOTAL,
+    batch_size,
+    costs,
+    distance_sums,
+)
 from hopkit.nodes.paths.network import Network, lay_out, lengths
 from hopkit.nodes.paths.sampling import from_sample
 from hopkit.nodes.results import by_node, node_table
@@ -103,7 +110,7 @@ def exact_sums(graph: Graph, distance: Hashable | None, direction: str) -> Array
     network, order = _network(graph, distance, direction)
     sources = np.arange(graph.n_nodes)
     require_time(
-        network.search_costs(sources, HOP_COST)[-1],
+        costs(network, sources)[-1],
         f"exact closeness on {graph.n_nodes:,} nodes",
         "use estimate_closeness or hyperball",
     )
@@ -115,4 +122,6 @@ def exact_sums(graph: Graph, distance: Hashable | None, direction: str) -> Array
 def _network(graph: Graph, distance: Hashable | None, direction: str) -> tuple[Network, Array]:
     check_choice("direction", direction, ("in", "out"))
     rows = lengths(graph, distance)
-    return lay_out(*(rows if direction == "in" else rows[::-1]), graph.directed, BATCH)
+    return lay_out(
+        *(rows if direction == "in" else rows[::-1]), graph.directed, batch_size(rows[0])
+    )

@@ -4,21 +4,34 @@ Hops are counted for 512 sources at once, one to a bit (Then et al., VLDB 2014).
 at level d are the sources d away, so counting them is all that closeness needs.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopkit.arrays import Array, aligned_zeros, frozen
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.runner import run_sum
+from hopkit.graph.csr import CSR
+from hopkit.nodes.paths.length_lanes import WIDTH, search_lanes
 from hopkit.nodes.paths.network import Network, batch_costs
 from hopkit.nodes.paths.search import Search, empty_search, forget, search_from
 from hopkit.primitives.access import row, span
-from hopkit.primitives.vectors import count_bits, load, store, zeros
+from hopkit.primitives.vectors import (
+    at_least,
+    blend,
+    count_bits,
+    load,
+    nonzero_lanes,
+    store,
+    total,
+    zeros,
+)
 
 WORDS = 8
 BATCH = 64 * WORDS
 HOP_COST = 0.02, 1  # rough nanoseconds for a slot and a node, for each source
+LENGTH_COST = 1, 30
 REACH, TOTAL, INVERSES = range(3)
 
 
@@ -32,6 +45,14 @@ class _Waves(NamedTuple):
     listed: Array
 
 
+def batch_size(csr: CSR) -> int:
+    return WIDTH if csr.weighted else BATCH
+
+
+def costs(network: Network, sources: Array) -> Array:
+    return network.search_costs(sources, LENGTH_COST if network.outgoing.weighted else HOP_COST)
+
+
 def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
     """By node, over the other sources that reach it: their number, distances and inverse distances.
 
@@ -40,7 +61,7 @@ def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
     n, sources, cost = (
         network.outgoing.n_nodes,
         frozen(sources, np.uint32),
-        network.search_costs(sources, HOP_COST),
+        costs(network, sources),
     )
 
     def waves() -> tuple[_Waves]:
@@ -51,8 +72,16 @@ def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
     def search() -> tuple[Search]:
         return (empty_search(network.outgoing),)
 
-    cost = batch_costs(cost, BATCH) if network.in_batches else cost
-    task, scratch = (_add_hops, waves) if network.in_batches else (_add_singly, search)
+    def lanes() -> tuple[Search, Array]:
+        distances = aligned_zeros(n * WIDTH, np.float64)
+        distances[:] = np.inf
+        return empty_search(network.outgoing), distances
+
+    task: Callable[..., None] = _add_singly
+    scratch: Callable[[], tuple[Any, ...]] = search
+    if network.in_batches:
+        task, scratch = (_add_lengths, lanes) if network.outgoing.weighted else (_add_hops, waves)
+        cost = batch_costs(cost, batch_size(network.outgoing))
     return run_sum(
         task, len(cost) - 1, network, sources, shape=(n, 3), cost=cost, scratch=scratch, label=label
     )
@@ -69,6 +98,30 @@ def _add_singly(
             sums[node, TOTAL] += search.distances[node]
             sums[node, INVERSES] += 1 / search.distances[node]
         forget(search, n_settled)
+
+
+@loop
+def _add_lengths(
+    start: int,
+    stop: int,
+    network: Network,
+    sources: Array,
+    sums: Array,
+    search: Search,
+    distances: Array,
+) -> None:
+    ones = zeros(distances, WIDTH) + 1
+    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
+        own = span(sources, first, min(WIDTH, len(sources) - first))
+        n_reached = search_lanes(network.outgoing, own, distances, search)
+        for node in span(search.settled, 0, n_reached):
+            found = load(distances, node * WIDTH, ones)
+            counted = nonzero_lanes(found) & ~at_least(found, ones * np.inf)
+            sums[node, REACH] += total(blend(counted, ones, 0))
+            sums[node, TOTAL] += total(blend(counted, found, 0))
+            sums[node, INVERSES] += total(blend(counted, ones / found, 0))
+            store(distances, node * WIDTH, ones * np.inf)
+        forget(search, n_reached)
 
 
 @loop

@@ -28,7 +28,7 @@ class Network(NamedTuple):
     def for_scattered_sources(self) -> "Network":
         """Searches from far apart share work only if they soon meet, as they do not on roads."""
         csr = self.outgoing
-        if csr.n_nodes and depth_from(csr, 0, empty_search(csr)) > SMALL_WORLD:
+        if csr.weighted or (csr.n_nodes and depth_from(csr, 0, empty_search(csr)) > SMALL_WORLD):
             return self._replace(in_batches=False)
         return self
 
@@ -67,7 +67,7 @@ def lay_out(outgoing: CSR, incoming: CSR, directed: bool, group: int) -> tuple[N
     forward = renumbered(incoming, order)
     backward = renumbered(outgoing, order) if directed else forward
     firsts, ends = (frozen(np.repeat(side, sizes)) for side in (bounds[:-1], bounds[1:]))
-    return Network(forward, backward, firsts, ends, not forward.weighted), order
+    return Network(forward, backward, firsts, ends, True), order
 
 
 def batch_costs(costs: Array, size: int) -> Array:

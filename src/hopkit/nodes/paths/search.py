@@ -11,7 +11,7 @@ from hopkit.primitives.access import row, span
 
 # Paths whose lengths differ by less than this share are equally short: 0.1 + 0.7 ties with 0.8.
 TIE = 1e-12
-_SETTLED = 0
+OFF_HEAP = 0
 
 
 class Search(NamedTuple):
@@ -58,12 +58,12 @@ def _by_hops(csr: CSR, source: int, search: Search) -> tuple[int, int]:
 def _by_lengths(csr: CSR, source: int, search: Search) -> tuple[int, int]:
     distances, settled, places, heap, keys, tails, slots = search
     distances[source], size, n_settled, n_edges = 0.0, 1, 0, 0
-    _rise(search, np.uint32(1), source, 0.0)
+    rise(search, np.uint32(1), source, 0.0)
     while size:
         node, distance = heap[1], keys[1]
-        _drop_top(search, size)
+        drop_top(search, size)
         size -= 1
-        places[node], settled[n_settled] = _SETTLED, node
+        places[node], settled[n_settled] = OFF_HEAP, node
         n_settled += 1
         first = csr.indptr[node]
         for at, other in enumerate(row(csr.indptr, csr.indices, node)):
@@ -73,12 +73,12 @@ def _by_lengths(csr: CSR, source: int, search: Search) -> tuple[int, int]:
                 if known == np.inf:
                     size += 1
                     places[other] = size
-                if places[other] != _SETTLED:
+                if places[other] != OFF_HEAP:
                     tails[n_edges], slots[n_edges] = node, first + at
                     n_edges += 1
                     if through < known:
                         distances[other] = through
-                        _rise(search, places[other], other, through)
+                        rise(search, places[other], other, through)
     return n_settled, n_edges
 
 
@@ -95,7 +95,7 @@ def forget(search: Search, n_settled: int) -> None:
 
 
 @inline
-def _rise(search: Search, place: np.uint32, node: int, key: float) -> None:
+def rise(search: Search, place: np.uint32, node: int, key: float) -> None:
     places, heap, keys = search.places, search.heap, search.keys
     while place > 1 and key < keys[np.uint32(place >> 1)]:
         parent = np.uint32(place >> 1)
@@ -105,7 +105,7 @@ def _rise(search: Search, place: np.uint32, node: int, key: float) -> None:
 
 
 @inline
-def _drop_top(search: Search, size: int) -> None:
+def drop_top(search: Search, size: int) -> None:
     """Let the hole sink to the bottom, which needs no guess by the processor, and fill it there."""
     places, heap, keys = search.places, search.heap, search.keys
     last, key = heap[size], keys[size]
@@ -117,4 +117,4 @@ def _drop_top(search: Search, size: int) -> None:
         heap[place], keys[place], places[heap[child]] = heap[child], keys[child], place
         place = child
     if size > 1:
-        _rise(search, place, last, key)
+        rise(search, place, last, key)
