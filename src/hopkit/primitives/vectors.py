@@ -206,6 +206,20 @@ def total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), emit
 
 
+@instruction
+def least(_: Any, vector: Any) -> Any:
+    """The smallest lane of a float vector without NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        [lanes] = values
+        while (half := lanes.type.count // 2) > 0:
+            low, high = (shuffled(builder, lanes, lanes, [*range(x, x + half)]) for x in (0, half))
+            lanes = builder.select(builder.fcmp_ordered("<", low, high), low, high)
+        return builder.extract_element(lanes, cgutils.int32_t(0))
+
+    return vector.dtype(vector), emit
+
+
 def _define(function: Callable[..., Any], on_floats: str, on_integers: str) -> None:
     def typer(left: Any, right: Any) -> Any:
         fits = right == left or isinstance(right, types.Number)
