@@ -4,7 +4,17 @@ import os
 
 from benchmarks import harness
 
-SUITES = ["embedding", "walks", "reading", "startup", "paths", "orbits", "measures", "tiny"]
+SUITES = [
+    "embedding",
+    "walks",
+    "reading",
+    "startup",
+    "paths",
+    "orbits",
+    "measures",
+    "tiny",
+    "links",
+]
 
 
 def main():

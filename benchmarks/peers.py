@@ -72,6 +72,7 @@ FORMS = {
     "NetworKit": as_networkit,
     "rustworkx": as_rustworkx,
     "pyfglt": as_pyfglt,
+    "similaripy": hk.Graph.to_scipy,
     "orbit-count": as_networkx,
     "NetworkX": as_networkx,
 }

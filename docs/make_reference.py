@@ -3,7 +3,7 @@
 import inspect
 from pathlib import Path
 
-from hopkit.nodes.features import all_measures
+from hopkit.registry import all_measures
 
 OPENING = """# Reference of measures
 

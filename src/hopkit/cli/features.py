@@ -19,6 +19,7 @@ def features(
         list[str] | None,
         Parameter(name=["--measures", "--features", "-m"], consume_multiple=True, negative=()),
     ] = None,
+    pairs: Path | None = None,
     distance: str | None = None,
     size: int | None = None,
     node_type: str | None = None,
@@ -27,13 +28,14 @@ def features(
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
-    """Compute structural measures for every node, or for every edge.
+    """Compute structural measures for every node, for every edge, or for given pairs.
 
     Args:
         edges: A table of edges, or a .hopkit file.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
         measures: Names from `hopkit measures`, such as degree,pagerank. By default, a useful set
             that is affordable at the graph's size.
+        pairs: A table of pairs of ids to compute measures of pairs for, such as jaccard.
         distance: The column of edge lengths, for closeness and betweenness. By default, hops.
         size: The most nodes in a graphlet: 3, 4 (the default) or 5.
         node_type: The column of --nodes that holds their types.
@@ -41,19 +43,25 @@ def features(
         option: Any other option of the measures, as in Python: alpha=0.9, normalized=false,
             personalization='["a", "b"]'. It may be repeated.
     """
+    from hopkit.io.pairs import read_pairs
     from hopkit.io.writers import TABLE_SUFFIXES, write_table
+    from hopkit.links.features import link_features
     from hopkit.nodes.features import edge_features, node_features
     from hopkit.registry import measure_named
 
-    check_output(output, TABLE_SUFFIXES, edges, reading.nodes)
+    check_output(output, TABLE_SUFFIXES, edges, pairs, reading.nodes)
     names = measures and [name.strip() for name in ",".join(measures).split(",") if name.strip()]
-    levels = [measure_named(name, "node", "edge").level for name in names or []]
+    levels = [measure_named(name).level for name in names or []]
     given = {"distance": distance, "size": size, "node_type": node_type, "edge_type": edge_type}
     options = {name: value for name, value in given.items() if value is not None}
     options |= dict(map(_name_and_value, option or []))
     with running.applied():
         graph = reading.read(edges)
-        if names and levels[0] == "edge":
+        if pairs:
+            table = link_features(
+                graph, read_pairs(pairs, encoding=reading.encoding), names, **options
+            )
+        elif names and levels[0] == "edge":
             table = edge_features(graph, names, **options)
         else:
             table = node_features(graph, names, random_state=running.random_state, **options)
@@ -127,7 +135,7 @@ def measures() -> None:
 
     for name, measure in all_measures().items():
         limit = "" if measure.graphs == "any" else f" For {measure.graphs} graphs."
-        print(f"{name}\n    {measure.summary}{limit}")
+        print(f"{name} (of each {measure.level})\n    {measure.summary}{limit}")
         if measure.options:
             print(f"    Options: {', '.join(measure.options)}")
 

@@ -12,6 +12,8 @@ from cyclopts import App, CycloptsError
 from hopkit.cli.embed import embed, walks
 from hopkit.cli.features import features, measures, orbits, similar
 from hopkit.cli.info import info
+from hopkit.cli.predict_edges import predict_edges
+from hopkit.cli.predict_links import predict_links, recommend
 from hopkit.cli.predict_nodes import predict_nodes
 from hopkit.cli.warmup import warmup
 from hopkit.errors import HopkitError
@@ -24,6 +26,9 @@ app = App(
 )
 COMMANDS: list[Callable[..., None]] = [
     predict_nodes,
+    predict_links,
+    recommend,
+    predict_edges,
     embed,
     walks,
     features,

@@ -4,15 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
-from hopkit.cli.summary import Summary, counted, summarise_graph
+from hopkit.cli.summary import Summary, counted, describe_scores, summarise_graph
 from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from hopkit.tasks.node_classifier import NodeClassifier
-
-_SCORE_NAMES = {"accuracy": "accuracy", "micro_f1": "micro-F1", "macro_f1": "macro-F1"}
 
 
 def predict_nodes(
@@ -62,15 +60,14 @@ def predict_nodes(
             raise HopkitError(f"{labels} has one class only, and learning needs at least two")
         parts = features if "," not in features else [x.strip() for x in features.split(",")]
         model = NodeClassifier(graph.with_nodes(known.index), parts, running.random_state)
-        scores = model.evaluate(known.index, known, n_folds) if len(known) > 1 else None
+        scores = model.evaluate(known.index, known, n_folds)
         table = _predictions(model.fit(known.index, known), known)
         if running.wants_data(output):
             write_table(table, output)
     summary, n_folds = summarise_graph(graph), min(n_folds, len(known))
     _describe_labels(summary, known, model.graph_.n_nodes - graph.n_nodes, n_folds)
     summary.add(f"Features: {model.features_}.", features=model.features_)
-    if scores is not None:
-        _describe_scores(summary, scores, n_folds)
+    describe_scores(summary, scores, n_folds)
     n_predicted = model.graph_.n_nodes - len(known)
     summary.add(n_predicted=n_predicted)
     summary.wrote(f"{len(known):,} known and {counted(n_predicted, 'predicted node')}", output)
@@ -78,25 +75,12 @@ def predict_nodes(
 
 
 def _predictions(model: "NodeClassifier", known: "pd.Series") -> "pd.DataFrame":
-    """A row for each label of each node, the likeliest first."""
-    import numpy as np
-    import pandas as pd
-
-    from hopkit.tasks.labels import decide, encode
+    from hopkit.tasks.labels import encode, prediction_rows
 
     graph = model.graph_
     samples, given = encode(graph.positions(known.index), known)
-    chances = model.predict_proba(graph.ids)
-    chances[samples] = given.matrix
-    nodes, classes = np.nonzero(decide(chances, given.multilabel))
-    order = np.lexsort((-chances[nodes, classes], nodes))
-    nodes, classes = nodes[order], classes[order]
-    columns = {
-        "label": model.classes_[classes],
-        "confidence": chances[nodes, classes].round(4),
-        "known": np.isin(nodes, samples),
-    }
-    return pd.DataFrame(columns, graph.ids[nodes])
+    table = prediction_rows(model.predict_proba(graph.ids), samples, given)
+    return table.set_axis(graph.ids[table.index])
 
 
 def _describe_labels(summary: Summary, known: "pd.Series", n_joined: int, n_folds: int) -> None:
@@ -123,25 +107,3 @@ def _describe_labels(summary: Summary, known: "pd.Series", n_joined: int, n_fold
         )
     if len(rare):
         summary.add(f"Rare classes, learned from under {n_folds} nodes each: {some_of(rare, 8)}.")
-
-
-def _describe_scores(summary: Summary, scores: "pd.DataFrame", n_folds: int) -> None:
-    metric = scores.index[0]
-    summary.add(
-        f"Cross-validated in {n_folds} folds, with the standard error:",
-        n_folds=n_folds,
-        metric=metric,
-        score=scores.loc[metric, "model"],
-        majority_baseline=scores.loc[metric, "majority"],
-        scores=scores.to_dict("index"),
-    )
-    for name, (model, majority, error) in scores.iterrows():
-        plain = str(name).removesuffix("_given_count")
-        rule = ""
-        if metric != "accuracy":
-            rule = "  (best label, and any above threshold 0.5)"
-            rule = rule if plain == name else "  (told each node's label count)"
-        summary.add(
-            f"  {_SCORE_NAMES[plain]}  {model:.3f} +/- {error:.3f}  "
-            f"majority baseline {majority:.3f}{rule}"
-        )

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from hopkit.graph.graph import Graph
 
 
@@ -55,14 +57,16 @@ def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
         n_merged_rows=graph.n_merged,
         edge_attributes=list(attributes),
     )
+    if graph.timed:
+        summary.add("Each row is an event with a time.")
     if graph.n_merged:
         summary.add(f"Merged {counted(graph.n_merged, 'repeated row')}.")
     if graph.n_merged and not graph.weighted:
         attributes = attributes.iloc[:, :-1]  # the count of rows, which is not in the file
     for name, column in attributes.items():
-        if name in list(used):
+        if name in list(used) or (name == "time" and graph.timed):
             continue
-        could_weigh = name != "time" and column.dtype.kind in "iuf" and column.min() >= 0
+        could_weigh = column.dtype.kind in "iuf" and column.min() >= 0
         quoted = shlex.quote(str(name))
         hint = (
             f"; --weight {quoted} would use it as strength, and --distance {quoted} as length"
@@ -71,3 +75,25 @@ def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
         )
         summary.add(f"Kept column {name!r} as an edge attribute{hint}.")
     return summary
+
+
+def describe_scores(summary: Summary, scores: "pd.DataFrame", n_folds: int) -> None:
+    """Report a table from an estimator's `evaluate`."""
+    metric, baseline = scores.index[0], scores.columns[1]
+    summary.add(
+        f"Cross-validated in {n_folds} folds, with the standard error:",
+        n_folds=n_folds,
+        metric=metric,
+        score=scores.loc[metric, "model"],
+        **{f"{baseline}_baseline": scores.loc[metric, baseline]},
+        scores=scores.to_dict("index"),
+    )
+    for name, (model, simple, error) in scores.iterrows():
+        plain, rule = str(name).removesuffix("_given_count"), ""
+        if metric == "micro_f1":
+            rule = "  (best label, and any above threshold 0.5)"
+            rule = rule if plain == name else "  (told the true label count)"
+        shown = plain.replace("_f1", "-F1")
+        summary.add(
+            f"  {shown}  {model:.3f} +/- {error:.3f}  {baseline} baseline {simple:.3f}{rule}"
+        )

@@ -30,5 +30,10 @@ def warmup() -> None:
                     if "distance" in measure.options:
                         measure.function(graph, distance="weight")
         hk.graphlet_degree_vectors(graph, size=5)
+        hk.link_features(graph, [(0, 1)], ["jaccard", "katz", "shortest_path"], distance="weight")
+        for name in ("katz", "embedding_dot"):
+            hk.top_links(graph, name)
+        for metric in ("auc", "ndcg"):
+            hk.LinkPredictor(metric).fit(graph).top_links()
         hk.graphlet_degree_vectors(graph.subgraph(graph.ids[:9]))
     print(f"Ready, after {time.monotonic() - started:.1f} s.", file=sys.stderr)

@@ -13,6 +13,7 @@ from hopkit.graph.columns import edge_roles
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, locate, some_of
+from hopkit.graph.keys import edge_keys
 from hopkit.primitives.access import row
 from hopkit.primitives.search import find
 
@@ -38,7 +39,7 @@ class Pairs(NamedTuple):
         return len(self.sources)
 
     def keys(self) -> Array:
-        return self.sources.astype(np.int64) << 32 | self.targets
+        return edge_keys(*self, directed=True)
 
     def take(self, which: Array | slice) -> "Pairs":
         return Pairs.of(self.sources[which], self.targets[which])

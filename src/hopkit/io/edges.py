@@ -25,7 +25,7 @@ from hopkit.io.table import (
 )
 from hopkit.io.text import TextRows, read_utf8
 from hopkit.store.atomic import PathLike
-from hopkit.store.container import MAGIC
+from hopkit.store.container import is_container
 
 _NETWORKX_ROW = re.compile(rb"(?m)(?:# .*\n)*+[^\s,;]+([ \t,;])[^\s,;]+\1\{('.*)?\}[ \t\r]*$")
 
@@ -67,18 +67,12 @@ def read_graph(
     """
     if not isinstance(path, str | os.PathLike):
         raise HopkitError(f"expected the path of a file, not a {type(path).__name__}")
-    format = format or file_format(path)
-    check_choice("format", format, ("text", "parquet", "hopkit"))
-    text = read_utf8(path, encoding) if format == "text" else b""
-    if format == "hopkit" or text.startswith(MAGIC):
+    picks = source, target, weight, time
+    if (format or file_format(path)) == "hopkit" or is_container(path):
         graph = load_graph(path)
-        _check_fits_saved(graph, path, directed, bipartite, source, target, weight, time)
+        _check_fits_saved(graph, path, directed, bipartite, *picks)
     else:
-        picks = source, target, weight, time
-        table = read_parquet(path) if format == "parquet" else _text(text, str(path), header, picks)
-        del text
-        if not len(table):
-            raise HopkitError(f"{path} has a header and no edges")
+        table = edge_table(path, format, encoding, header, picks)
         try:
             roles = edge_roles(table.names, *picks)
         except HopkitError as error:
@@ -96,6 +90,27 @@ def read_graph(
     if isinstance(nodes, str | os.PathLike):
         nodes = read_nodes(nodes, graph, encoding=encoding)
     return graph if nodes is None else graph.with_nodes(nodes)
+
+
+def edge_table(
+    path: PathLike,
+    format: str | None,
+    encoding: str | None,
+    header: bool | None,
+    picks: tuple[Any, ...],
+) -> Table:
+    """The rows of a file. `picks` are the caller's source, target and other columns."""
+    format = format or file_format(path)
+    check_choice("format of table", format, ("text", "parquet"))
+    is_text = format == "text"
+    table = (
+        _text(read_utf8(path, encoding), str(path), header, picks)
+        if is_text
+        else read_parquet(path)
+    )
+    if not len(table):
+        raise HopkitError(f"{path} has a header and no edges")
+    return table
 
 
 def _check_fits_saved(

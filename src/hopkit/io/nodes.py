@@ -59,7 +59,7 @@ def read_labels(
     table = _read(path, graph, header, encoding, (node, label))
     picked = None if label is None else _find(table, label, "label")
     ids_at = _id_column(table.names, picked) if node is None else _find(table, node, "node")
-    values = _label_values(table, _label_column(table, ids_at) if picked is None else picked)
+    values = label_values(table, _label_column(table, ids_at) if picked is None else picked)
     ids = _ids(table, ids_at, graph)
     rows = pd.DataFrame({"node": ids.to_flat_index(), "label": values}).explode("label")
     rows = rows.dropna().drop_duplicates()
@@ -94,6 +94,23 @@ def read_nodes(path: PathLike, graph: Graph, *, encoding: str | None = None) -> 
         if at not in skipped and not is_row_number(name)
     }
     return pd.DataFrame(attributes, index=range(len(ids))).set_axis(ids)
+
+
+def read_names(path: PathLike, graph: Graph, *, encoding: str | None = None) -> pd.Series:
+    """Read a name for some nodes: a column named title, name or label, or else the first other."""
+    table = _read(path, graph, None, encoding, (None,))
+    ids_at = _id_column(table.names)
+    others = [at for at, name in enumerate(table.names) if at != ids_at and not is_row_number(name)]
+    if not others:
+        raise HopkitError(f"{path} needs a column of ids and a column of names")
+    usual = [at for at in others if folded(table.names[at]).endswith(("title", "name", "label"))]
+    names = table.columns[(usual or others)[0]].cast(pa.string()).to_pandas()
+    return names.set_axis(_plain_ids(table, ids_at)).loc[lambda names: names != ""]
+
+
+def _plain_ids(table: Table, at: int) -> pd.Index:
+    [column] = table.ids(at)
+    return as_index(column if isinstance(column, np.ndarray) else column.to_pylist())
 
 
 def _read(
@@ -164,7 +181,7 @@ def _label_column(table: Table, ids_at: int) -> int:
     )
 
 
-def _label_values(table: Table, at: int) -> pd.Series:
+def label_values(table: Table, at: int) -> pd.Series:
     """Labels are names too, so they are integers only if all of them are written as such."""
     if table.separator is None:
         return table.columns[at].to_pandas(integer_object_nulls=True).astype(object)
@@ -180,8 +197,7 @@ def _label_values(table: Table, at: int) -> pd.Series:
 
 
 def _ids(table: Table, ids_at: int, graph: Graph) -> pd.Index:
-    [column] = table.ids(ids_at)
-    ids = as_index(column if isinstance(column, np.ndarray) else column.to_pylist())
+    ids = _plain_ids(table, ids_at)
     if not graph.bipartite:
         return ids
     if (at := position_of(table.names, {"side"})) is not None:

@@ -31,7 +31,6 @@ from hopkit.io.layout import (
     split_fields,
 )
 from hopkit.store.atomic import PathLike
-from hopkit.store.container import MAGIC
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 
@@ -40,13 +39,12 @@ _SPACE, _TAB, _QUOTE, _LF, _CR = b' \t"\n\r'
 
 
 def read_utf8(path: PathLike, encoding: str | None) -> bytes:
-    """A file's text as UTF-8. A saved graph comes back as it is, whatever its suffix."""
     file = Path(path).expanduser()
     try:
         text = file.read_bytes()
         if compression := COMPRESSIONS.get(file.suffix.lower()):
             text = pa.input_stream(pa.py_buffer(text), compression).read()
-        if (encoding or not text.isascii()) and not text.startswith(MAGIC):
+        if encoding or not text.isascii():
             text = text.decode(encoding or "utf-8").encode()
     except OSError as error:
         raise HopkitError(f"cannot read {path}: {error.strerror or error}") from error

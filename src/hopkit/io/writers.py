@@ -44,6 +44,11 @@ def write_table(table: pd.DataFrame, path: PathLike | None) -> None:
     _write_parts([_with_ids(table)], path, output_suffix(path, TABLE_SUFFIXES))
 
 
+def write_rows(table: pd.DataFrame, path: PathLike | None) -> None:
+    """Write a result without its index."""
+    write_table(table.set_index(table.columns[0]), path)
+
+
 def write_embedding(vectors: pd.DataFrame, path: PathLike | None) -> None:
     """Write vectors indexed by id, in the format that the suffix names.
 

@@ -86,7 +86,9 @@ def best_of(request: Request, pairs: Pairs, scores: Array) -> Ranking:
     grouped = pairs.by_source(len(request.allowed))
     arguments = *grouped, pairs.targets, frozen(scores, np.float64)
     cost = 10 + 10 * pairs.size / max(1, len(request.sources))
-    return collect(_offer_given, len(request.sources), request, *arguments, floor=-np.inf, cost=cost)
+    return collect(
+        _offer_given, len(request.sources), request, *arguments, floor=-np.inf, cost=cost
+    )
 
 
 @inline
@@ -96,7 +98,9 @@ def heap_start(request: Request, place: int) -> int:
 
 
 @inline
-def offer(request: Request, heaps: Heaps, first: int, source: int, target: int, score: float) -> None:
+def offer(
+    request: Request, heaps: Heaps, first: int, source: int, target: int, score: float
+) -> None:
     key = np.int64(source) << 32 | target
     if not _is_better(score, key, heaps.scores[first], heaps.keys[first]):
         return

@@ -15,12 +15,23 @@ from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_time
 from hopkit.engine.runner import run
 from hopkit.graph.csr import CSR
-from hopkit.graph.pairs import Pairs
+from hopkit.graph.graph import Graph
+from hopkit.graph.pairs import Pairs, side_range
 from hopkit.links.best import Heaps, Ranking, Request, collect, heap_start, offer
 from hopkit.primitives.access import row, span
-from hopkit.primitives.vectors import Vector, at_least, blend, fma, load, nonzero_lanes, store, zeros
+from hopkit.primitives.vectors import (
+    Vector,
+    at_least,
+    blend,
+    fma,
+    load,
+    nonzero_lanes,
+    store,
+    zeros,
+)
 
 WIDTH = 16
+EXACT_SLOTS, FLOOR = 4_000_000, 1e-5  # on a larger graph, a model follows only the likely walks
 
 
 class _Medium(NamedTuple):
@@ -105,7 +116,9 @@ class Diffusion:
     def _medium(self) -> _Medium:
         n = self.outgoing.n_nodes
         seeds = self.seeds or CSR(frozen(np.arange(n + 1)), frozen(np.arange(n), np.uint32))
-        return _Medium(self.outgoing, self.incoming, seeds, frozen(self.leave), self.floor, self.middle)
+        return _Medium(
+            self.outgoing, self.incoming, seeds, frozen(self.leave), self.floor, self.middle
+        )
 
     def _space(self) -> tuple[_Space]:
         n = self.outgoing.n_nodes
@@ -113,14 +126,35 @@ class Diffusion:
         return (_Space._make([*vectors, np.zeros(n, np.uint8), *np.empty((3, n + 1), np.uint32)]),)
 
     def _cost(self, n_batches: int) -> float:
-        """Of one batch, if the walks spread as fast as they do in a random graph of these degrees."""
+        """Of one batch, if walks spread as fast as in a random graph of these degrees."""
         degrees, n_slots = self.outgoing.degrees(), len(self.outgoing.indices)
         growth = max(1.0, (degrees * (degrees - 1.0)).sum() / max(n_slots, 1))
         most = min(n_slots + 4.0 * len(degrees), 3 * WIDTH / self.floor if self.floor else np.inf)
         spread = np.log(10 * WIDTH) + np.arange(len(self.shares)) * np.log(growth)
         cost = float(np.exp(np.minimum(spread, np.log(most + 1))).sum()) * self.leave.itemsize / 4
-        require_time(cost * n_batches, "following the walks", "take fewer sources, or shorter walks")
+        require_time(
+            cost * n_batches, "following the walks", "take fewer sources, or shorter walks"
+        )
         return cost
+
+
+def random_walk(graph: Graph, shares: Array, alpha: float = 1.0) -> Diffusion:
+    """Random walks on an undirected graph, in float32, with work bounded for each source.
+
+    Args:
+        alpha: Raise each step's chance to this power. Below 1, hubs dilute a walk less.
+    """
+    csr = graph.csr
+    strengths = csr.row_sums()
+    leave = ((strengths > 1e-30) / np.maximum(strengths, 1e-30) ** alpha).astype(np.float32)
+    floor = (
+        FLOOR / float(csr.values.mean() if csr.weighted else 1) * (len(csr.indices) > EXACT_SLOTS)
+    )
+    return Diffusion(csr, csr, leave, shares, floor=floor, middle=middle_of(graph))
+
+
+def middle_of(graph: Graph) -> int:
+    return side_range(graph, "target").start
 
 
 @loop
@@ -142,7 +176,9 @@ def _spread_to_pairs(
         for step, share in enumerate(shares):
             for lane in range(len(own) * (share != 0)):
                 for number in row(indptr, numbers, own[lane]):
-                    out[number, columns[step]] += share * space.arrived[targets[number] * WIDTH + lane]
+                    out[number, columns[step]] += (
+                        share * space.arrived[targets[number] * WIDTH + lane]
+                    )
             n_listed = _step(medium, n_listed, step + 1 == len(shares), space)
 
 
@@ -175,7 +211,9 @@ def _spread_to_heaps(
         for lane in range(WIDTH):
             bars[lane] = 1e-37
         for node in span(reached, 0, n_reached):
-            passing = at_least(load(totals, node * WIDTH, zero) * of_target[node], load(bars, 0, zero))
+            passing = at_least(
+                load(totals, node * WIDTH, zero) * of_target[node], load(bars, 0, zero)
+            )
             for lane in range(len(own) * (passing != 0)):
                 if passing >> lane & 1:
                     source, heap = own[lane], heap_start(request, first + lane)
@@ -230,7 +268,9 @@ def _step(medium: _Medium, n_listed: int, is_last: bool, space: _Space) -> int:
             amounts = load(leaving, node * WIDTH, zero)
             for at, other in enumerate(row(outgoing.indptr, outgoing.indices, node)):
                 value = outgoing.values[outgoing.indptr[node] + at] if len(outgoing.values) else 1.0
-                store(arrived, other * WIDTH, fma(amounts, value, load(arrived, other * WIDTH, zero)))
+                store(
+                    arrived, other * WIDTH, fma(amounts, value, load(arrived, other * WIDTH, zero))
+                )
                 n_listed = _list(other, n_listed, space)
     else:
         for node in range(max(first, 0), end):

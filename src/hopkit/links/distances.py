@@ -30,7 +30,13 @@ class Distance:
             cost = np.cumsum(np.diff(indptr, prepend=0) > 0) * self.search_cost()
             require_time(cost[-1], "measuring distances", "take fewer sources, or count hops")
             arguments = csr, indptr, numbers, pairs.targets, out
-            run(_by_lengths, csr.n_nodes, *arguments, cost=cost, scratch=lambda: (empty_search(csr),))
+            run(
+                _by_lengths,
+                csr.n_nodes,
+                *arguments,
+                cost=cost,
+                scratch=lambda: (empty_search(csr),),
+            )
             return out
         run(
             _by_hops,
@@ -41,13 +47,18 @@ class Distance:
             *pairs,
             out,
             cost=100 + csr.n_nodes / 2,
-            scratch=lambda: (np.zeros(csr.n_nodes, np.uint8), np.empty((2, csr.n_nodes), np.uint32)),
+            scratch=lambda: (
+                np.zeros(csr.n_nodes, np.uint8),
+                np.empty((2, csr.n_nodes), np.uint32),
+            ),
             label="Measuring distances",
         )
         return out
 
     def search_cost(self) -> float:
-        return DIJKSTRA_COST[0] * len(self.outgoing.indices) + DIJKSTRA_COST[1] * self.outgoing.n_nodes
+        return (
+            DIJKSTRA_COST[0] * len(self.outgoing.indices) + DIJKSTRA_COST[1] * self.outgoing.n_nodes
+        )
 
 
 @loop
@@ -86,7 +97,12 @@ def _by_hops(
     for at in range(start, stop):
         if roots[sources[at]] != roots[targets[at]]:
             continue
-        queues[0, 0], queues[1, 0], sides[sources[at]], sides[targets[at]] = sources[at], targets[at], 1, 2
+        queues[0, 0], queues[1, 0], sides[sources[at]], sides[targets[at]] = (
+            sources[at],
+            targets[at],
+            1,
+            2,
+        )
         forward = backward = (0, 1, False)  # where the rim starts and ends, and whether they touch
         hops = 0
         while forward[0] < forward[1] and backward[0] < backward[1] and out[at] == np.inf:

@@ -41,14 +41,18 @@ def link_features(
     """
     check_graph(graph)
     table = pair_columns(pairs)
-    found, columns = as_pairs(graph, table), {}
+    found, names = as_pairs(graph, table), []
+    columns: dict[str, Array] = {}
     for name, scorer in called(graph, USUAL if measures is None else measures, options, "pair"):
         values = scorer.at(found)
+        names.append(name)
         if not np.isfinite(values).all() and name != "shortest_path":
             raise HopkitError(f"{name} is too large for a float on this graph; take shorter walks")
         parts = {f"{name}_{at}": x for at, x in enumerate(values.T)} if values.ndim > 1 else {}
         columns |= parts or {name: values}
-    return pd.DataFrame(columns, pair_index(graph, *found), copy=False)
+    table = pd.DataFrame(columns, pair_index(graph, *found), copy=False)
+    table.attrs["measures"] = names
+    return table
 
 
 def top_links(
@@ -69,7 +73,7 @@ def top_links(
 
     Args:
         per_node: If False, one list for the whole graph, with an undirected pair once.
-        sources: The ids to list pairs for; by default all, or all of a bipartite graph's first side.
+        sources: The ids to list pairs for; by default all, or a bipartite graph's first side.
         source_type, target_type: Keep only nodes with this value of the attribute `node_type`.
         options: The measure's own.
 
@@ -93,7 +97,10 @@ def top_links(
 
 
 def allowed_ends(
-    graph: Graph, source_type: Any = None, target_type: Any = None, node_type: Hashable | None = None
+    graph: Graph,
+    source_type: Any = None,
+    target_type: Any = None,
+    node_type: Hashable | None = None,
 ) -> tuple[Array, Array]:
     """By node, whether it may be the source of a new link, and whether the target."""
     masks = []
@@ -114,11 +121,15 @@ def request_for(
 ) -> Request:
     is_source, is_target = ends
     if sources is not None:
-        is_source = is_source & np.isin(np.arange(graph.n_nodes), side_positions(graph, "source", sources))
+        is_source = is_source & np.isin(
+            np.arange(graph.n_nodes), side_positions(graph, "source", sources)
+        )
     once = not per_node and not graph.directed
     positions = frozen(np.flatnonzero(is_source), np.uint32)
     mirrored = frozen(is_source & is_target & once)
-    return Request(positions, graph.adjacency(None), is_target, mirrored, check_count("k", k), bool(per_node))
+    return Request(
+        positions, graph.adjacency(None), is_target, mirrored, check_count("k", k), bool(per_node)
+    )
 
 
 def ranking_table(graph: Graph, ranking: Ranking) -> pd.DataFrame:

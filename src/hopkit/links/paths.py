@@ -13,9 +13,9 @@ import numpy as np
 from hopkit.arrays import Array, frozen
 from hopkit.errors import HopkitError, check_count, check_positive
 from hopkit.graph.graph import Graph
-from hopkit.graph.pairs import Pairs, edge_values, side_range
+from hopkit.graph.pairs import Pairs, edge_values
 from hopkit.links.best import Ranking, Request
-from hopkit.links.diffusion import Diffusion
+from hopkit.links.diffusion import Diffusion, middle_of
 from hopkit.links.distances import Distance
 from hopkit.links.local import simple_rows
 from hopkit.nodes.pagerank import check_damping
@@ -28,10 +28,6 @@ from hopkit.registry import measure
 pair_measure = measure(level="pair", cost="walks")
 
 LONGEST = 100_000  # steps
-
-
-def middle_of(graph: Graph) -> int:
-    return side_range(graph, "target").start
 
 
 def _steps(graph: Graph, weight: Hashable | None, factor: float, shares: Array) -> Diffusion:
@@ -70,7 +66,9 @@ class _Paths3:
         """Between linked nodes, some walks step out and back at one end. Take those away."""
         csr = self.walks.outgoing
         back = edge_values(csr, Pairs.of(csr.indices, csr.owners()))
-        returns = csr._replace(values=frozen(back * csr.values if csr.weighted else back)).row_sums()
+        returns = csr._replace(
+            values=frozen(back * csr.values if csr.weighted else back)
+        ).row_sums()
         forth, back = edge_values(csr, pairs), edge_values(csr, pairs.flipped())
         repeats = forth * (returns[pairs.sources] + returns[pairs.targets] - forth * back)
         return np.asarray(np.maximum(self.walks.at(pairs) - repeats, 0))
@@ -98,7 +96,7 @@ def katz_index(
     Args:
         beta: By default half of 1 / lambda, for the largest eigenvalue lambda. The full sum
             diverges from 1 / lambda up.
-        max_length: Leave out longer walks. By default the sum runs until its terms fade below `tol`.
+        max_length: Leave out longer walks. By default the sum runs until it settles to `tol`.
     """
     _, incoming = simple_rows(graph, weight)
     radius = spectral_radius(incoming, not graph.directed) if beta is None or not max_length else 0
@@ -121,11 +119,11 @@ def _steps_to_fade(rate: float, tol: float) -> int:
 
 def _directed_length(graph: Graph, weight: Hashable | None, beta: float, tol: float) -> int:
     outgoing, totals = simple_rows(graph, weight)[0], np.ones(graph.n_nodes)
-    for length in range(1, LONGEST + 2):
+    for length in range(1, LONGEST):
         totals = beta * times(outgoing, totals)
         if totals.max(initial=0) < tol:
-            break
-    return length
+            return length
+    return LONGEST + 1
 
 
 @pair_measure

@@ -1,18 +1,13 @@
 """Several measures in one table."""
 
-import importlib
-import pkgutil
-from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hopkit import nodes
 from hopkit.arrays import Array
 from hopkit.engine.progress import notify
-from hopkit.errors import HopkitError, check_choice, check_graph
+from hopkit.errors import HopkitError, check_graph
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, locate, some_of
 from hopkit.nodes.affordable import affordable_measures

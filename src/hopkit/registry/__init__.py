@@ -13,7 +13,17 @@ from hopkit.errors import HopkitError, check_choice, check_graph, unknown_choice
 Function = TypeVar("Function", bound=Callable[..., Any])
 Level = Literal["node", "edge", "pair"]
 Graphs = Literal["any", "directed", "undirected"]
-Cost = Literal["linear", "iterative", "triangles", "all pairs", "sampled", "subgraphs", "local", "walks", "embedding"]
+Cost = Literal[
+    "linear",
+    "iterative",
+    "triangles",
+    "all pairs",
+    "sampled",
+    "subgraphs",
+    "local",
+    "walks",
+    "embedding",
+]
 
 Names: TypeAlias = str | Iterable[str] | Mapping[str, Mapping[str, Any]]
 
@@ -28,7 +38,9 @@ _REMEDIES = {
 @dataclass(frozen=True)
 class Measure:
     name: str
-    function: Callable[..., Any]  # takes a graph; returns a Series, a DataFrame or a scorer of pairs
+    function: Callable[
+        ..., Any
+    ]  # takes a graph; returns a Series, a DataFrame or a scorer of pairs
     level: Level
     graphs: Graphs  # the kind that it is defined for
     cost: Cost

@@ -4,6 +4,7 @@ import json
 import math
 import struct
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,16 @@ def write_container(
         for piece in (memoryview(opening), *(array.data for array in arrays.values())):
             file.write(piece)
             file.write(bytes(-piece.nbytes % CACHE_LINE))
+
+
+def is_container(path: PathLike) -> bool:
+    """Whether a file was saved by hopkit, whatever its name. A pipe is left unread."""
+    file = Path(path).expanduser()
+    with suppress(OSError):  # whoever reads it next reports that
+        if file.is_file():
+            with file.open("rb") as content:
+                return content.read(len(MAGIC)) == MAGIC
+    return False
 
 
 def read_container(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:

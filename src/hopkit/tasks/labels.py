@@ -87,3 +87,18 @@ def decode(chosen: Array, like: Labels) -> Array:
     if like.form == "single":
         return np.asarray(like.classes[chosen.argmax(axis=1)])
     return np.fromiter((like.classes[row].tolist() for row in chosen), object, len(chosen))
+
+
+def prediction_rows(chances: Array, known: Array, given: Labels) -> pd.DataFrame:
+    """A row for each label of each sample, the likeliest first, indexed by the sample's number.
+
+    The samples numbered in `known` keep the labels that they were given.
+    """
+    chances = chances.copy()
+    chances[known] = given.matrix
+    samples, classes = np.nonzero(decide(chances, given.multilabel))
+    order = np.lexsort((-chances[samples, classes], samples))
+    samples, classes = samples[order], classes[order]
+    confidence = chances[samples, classes].round(4)
+    columns = {"label": given.classes[classes], "confidence": confidence}
+    return pd.DataFrame({**columns, "known": np.isin(samples, known)}, samples)

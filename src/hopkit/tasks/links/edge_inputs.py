@@ -10,9 +10,9 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from hopkit.arrays import Array, frozen
-from hopkit.graph.csr import CSR
 from hopkit.graph.build import build_graph
 from hopkit.graph.columns import position_of
+from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.pairs import Pairs, edge_values
@@ -20,7 +20,6 @@ from hopkit.graph.rows import ends_of, rows_of
 from hopkit.links import local, paths
 from hopkit.links.distances import Distance
 from hopkit.links.overlap import Overlap
-from hopkit.nodes.pagerank import pagerank
 from hopkit.nodes.products import times
 from hopkit.nodes.typed import EDGE_TYPES, NODE_TYPES, node_types
 
@@ -69,9 +68,15 @@ class EdgeInputs:
         if self.is_symmetric:
             known, centred = Pairs.joined(known, known.flipped()), np.tile(centred, 2)
         counts = [np.bincount(end, minlength=n) for end in known]
-        means = [np.bincount(end, centred, n) / (x + SMOOTHING) for end, x in zip(known, counts, strict=True)]
+        means = [
+            np.bincount(end, centred, n) / (x + SMOOTHING)
+            for end, x in zip(known, counts, strict=True)
+        ]
         rest = centred - means[0][known.sources] - means[1][known.targets]
-        offsets = [np.bincount(end, rest, n) / (x + SMOOTHING) for end, x in zip(known, counts, strict=True)]
+        offsets = [
+            np.bincount(end, rest, n) / (x + SMOOTHING)
+            for end, x in zip(known, counts, strict=True)
+        ]
         per_node = [means[0], offsets[0]] if self.is_symmetric else [*means, *offsets]
         columns = [means[0][pairs.sources] + means[1][pairs.targets]]
 
@@ -82,11 +87,21 @@ class EdgeInputs:
         if not self.graph.bipartite:  # a friend's friend, or an enemy's enemy
             both = sparse.csr_array((centred, (known.sources, known.targets)), (n, n))
             both = both if self.is_symmetric else both + both.T
-            rows = CSR(frozen(both.indptr, np.int64), frozen(both.indices, np.uint32), frozen(both.data))
+            rows = CSR(
+                frozen(both.indptr, np.int64), frozen(both.indices, np.uint32), frozen(both.data)
+            )
             columns.append(Overlap(rows, rows, np.ones(n)).at(pairs))
         if are_lengths:  # such as travel times, which add up along a path
-            roads = build_graph(self.graph.ids, *known.take(slice(len(values))), directed=self.graph.directed, weights=values, duplicates="min")
-            columns.append(np.minimum(Distance(roads.csr, roads.incoming()).at(pairs), 2 * values.sum()))
+            roads = build_graph(
+                self.graph.ids,
+                *known.take(slice(len(values))),
+                directed=self.graph.directed,
+                weights=values,
+                duplicates="min",
+            )
+            columns.append(
+                np.minimum(Distance(roads.csr, roads.incoming()).at(pairs), 2 * values.sum())
+            )
         return columns, [[x[end] for x in per_node] for end in pairs]
 
     def rows(self, *parts: tuple[list[Array], list[list[Array]]]) -> Array:
@@ -118,16 +133,25 @@ def _typed_rows(graph: Graph, pairs: Pairs, labels: pd.DataFrame) -> list[CSR]:
     plain, found = graph.without_direction().adjacency(None).without_loops(), []
     if position_of(list(graph.nodes), NODE_TYPES) is not None:
         codes, types = node_types(graph, None)
-        found += [plain.keep(codes[plain.indices] == at) for at in range(len(types[:MOST_CATEGORIES]))]
+        found += [
+            plain.keep(codes[plain.indices] == at) for at in range(len(types[:MOST_CATEGORIES]))
+        ]
     rows = rows_of(graph)
     if (at := position_of(list(rows.columns), EDGE_TYPES)) is None:
         return found
-    types, keys = rows.iloc[:, at].map(str, na_action="ignore"), edge_keys(*ends_of(rows), graph.directed)
-    given = pd.DataFrame({"key": edge_keys(*pairs, graph.directed)[labels.index], "label": labels["label"]})
+    types, keys = (
+        rows.iloc[:, at].map(str, na_action="ignore"),
+        edge_keys(*ends_of(rows), graph.directed),
+    )
+    given = pd.DataFrame(
+        {"key": edge_keys(*pairs, graph.directed)[labels.index], "label": labels["label"]}
+    )
     met = given.drop_duplicates("key").merge(pd.DataFrame({"key": keys, "type": types}), on="key")
     # If types give labels away, those of pairs held out for testing would leak through neighbours.
     is_label = set(labels["label"].map(str)) & set(types.dropna())
-    if is_label or (len(met) and met.groupby("type")["label"].nunique().max() == 1 < met["label"].nunique()):
+    if is_label or (
+        len(met) and met.groupby("type")["label"].nunique().max() == 1 < met["label"].nunique()
+    ):
         return found
     for kind in types.value_counts().sort_index().nlargest(MOST_CATEGORIES).index:
         found.append(build_graph(graph.ids, *ends_of(rows[types == kind]), directed=False).csr)

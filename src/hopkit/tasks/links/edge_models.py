@@ -68,7 +68,12 @@ def _fit(inputs: EdgeInputs, known: Pairs, targets: Array, seed: int) -> _Fitted
         numbers = values.astype(np.float64)
         are_lengths = values.dtype != np.bool_ and inputs.can_add_along_paths(known, numbers)
         rows = [
-            inputs.rows(own, inputs.from_labels(known.take(~test), numbers[~test], known.take(test), are_lengths))
+            inputs.rows(
+                own,
+                inputs.from_labels(
+                    known.take(~test), numbers[~test], known.take(test), are_lengths
+                ),
+            )
             for own, test in zip(structures, tests, strict=True)
         ]
         y = np.concatenate([values[test] for test in tests])
@@ -158,7 +163,9 @@ class EdgeClassifier(ClassifierMixin, _EdgeModel):  # type: ignore[misc]
     def _prepare(self, X: Any, y: Any) -> tuple[EdgeInputs, Pairs, Labels]:
         keys, labels = encode(self._pairs(X).keys(), y)
         if len(labels.classes) < 2:
-            raise HopkitError(f"the only label is {labels.classes.tolist()}; learning needs at least two classes")
+            raise HopkitError(
+                f"the only label is {labels.classes.tolist()}; learning needs at least two classes"
+            )
         known, (rows, classes) = Pairs.from_keys(keys), np.nonzero(labels.matrix)
         given = pd.DataFrame({"label": labels.classes[classes]}, rows)
         return EdgeInputs(self.graph, known, given), known, labels
@@ -204,4 +211,8 @@ class EdgeRegressor(RegressorMixin, _EdgeModel):  # type: ignore[misc]
             raise HopkitError(f"y must hold a finite number for each of the {known.size:,} pairs")
         order = np.lexsort((values, known.keys()))
         known, values = known.take(order), values[order]
-        return EdgeInputs(self.graph, known, pd.DataFrame({"label": values})), known, values[:, None]
+        return (
+            EdgeInputs(self.graph, known, pd.DataFrame({"label": values})),
+            known,
+            values[:, None],
+        )

@@ -21,19 +21,22 @@ class Evaluation(dict[str, Any]):
 
     Attributes:
         table: The same scores for the model and each baseline, a row to a method.
+        protocol: How the links were hidden.
     """
 
     table: pd.DataFrame
+    protocol: str
 
 
 class Trial(NamedTuple):
     table: pd.DataFrame
     samples: dict[str, dict[str, Array]]  # by metric and method: the values whose mean it is
     counts: dict[str, int]
+    protocol: str
 
     def evaluation(self, method: str) -> Evaluation:
         result = Evaluation({**self.table.loc[method].to_dict(), **self.counts})
-        result.table = self.table
+        result.table, result.protocol = self.table, self.protocol
         return result
 
     def is_ahead(self, metric: str, first: str, second: str) -> bool:
@@ -43,7 +46,11 @@ class Trial(NamedTuple):
 
     def tied_with(self, metric: str, method: str) -> list[str]:
         others = [name for name in self.table.index if name != method]
-        return [x for x in others if not (self.is_ahead(metric, method, x) or self.is_ahead(metric, x, method))]
+        return [
+            x
+            for x in others
+            if not (self.is_ahead(metric, method, x) or self.is_ahead(metric, x, method))
+        ]
 
 
 def try_methods(
@@ -65,7 +72,11 @@ def try_methods(
     rows: dict[str, dict[str, float]] = {name: {} for name in methods}
     samples: dict[str, dict[str, Array]] = {metric: {} for metric in wanted}
     positives = history.once(links)
-    counts = {"n_pairs": positives.size, "n_repeats": len(split.repeats), "n_newcomers": len(split.newcomers)}
+    counts = {
+        "n_pairs": positives.size,
+        "n_repeats": len(split.repeats),
+        "n_newcomers": len(split.newcomers),
+    }
     negatives = history.once(history.allowed(as_pairs(history.graph, split.negatives)))
     if "auc" in wanted and negatives.size:
         positives, negatives = (x.take(_spaced(x.size, most)) for x in (positives, negatives))
@@ -88,10 +99,12 @@ def try_methods(
             samples["ndcg"][name] = ndcg
             rows[name] |= {"ndcg": ndcg.mean(), "ndcg_error": _standard_error(ndcg)}
             rows[name] |= {"recall": recall.mean(), "precision": hits.mean() / k}
-    return Trial(pd.DataFrame.from_dict(rows, orient="index"), samples, counts)
+    return Trial(pd.DataFrame.from_dict(rows, orient="index"), samples, counts, split.protocol)
 
 
-def _list_scores(ranking: Ranking, links: Pairs, sources: Array, k: int) -> tuple[Array, Array, Array]:
+def _list_scores(
+    ranking: Ranking, links: Pairs, sources: Array, k: int
+) -> tuple[Array, Array, Array]:
     """For each source: NDCG, recall and the number of hits."""
     listed = ranking.pairs.sources
     is_hit = np.isin(ranking.pairs.keys(), links.keys())

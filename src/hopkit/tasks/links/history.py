@@ -19,6 +19,7 @@ from hopkit.links.best import Request
 from hopkit.links.features import allowed_ends, request_for
 from hopkit.tasks.links.split import Split
 
+Types = tuple[Any, Any, Hashable | None]  # as `allowed_ends` takes them
 LIKED_FROM = 0.7  # of the way up a scale: 4 of 5 stars, 8 of 10
 
 
@@ -26,7 +27,7 @@ LIKED_FROM = 0.7  # of the way up a scale: 4 of 5 stars, 8 of 10
 class Rules:
     rating: Hashable | None = None
     min_rating: float = 0.0
-    types: tuple[Any, Any, Hashable | None] = (None, None, None)  # as `allowed_ends` takes
+    types: Types = (None, None, None)
 
     def liked(self, rows: pd.DataFrame) -> Array:
         if self.rating is None:
@@ -36,10 +37,11 @@ class Rules:
         return np.asarray(rows[self.rating] >= self.min_rating)
 
 
-def rules_for(graph: Graph, rating: Any, min_rating: float | None, *types: Any) -> Rules:
+def rules_for(
+    graph: Graph, rating: Any, min_rating: float | None, types: Types = (None, None, None)
+) -> Rules:
     """Find the rating column and the least rating that is a link, from this graph alone."""
     check_graph(graph)
-    kinds = (*types, None, None, None)[:3]
     table = rows_of(graph).iloc[:, 2:]
     names = list(table.columns)
     at = position_of(names, {"rating", "ratings", "stars"}) if rating is None else None
@@ -47,8 +49,10 @@ def rules_for(graph: Graph, rating: Any, min_rating: float | None, *types: Any) 
         at = find_column(names, str(rating), "rating")
     if at is None:
         if min_rating is not None:
-            raise HopkitError("min_rating needs a column of ratings; name it with --rating (rating=)")
-        return Rules(types=kinds)
+            raise HopkitError(
+                "min_rating needs a column of ratings; name it with --rating (rating=)"
+            )
+        return Rules(types=types)
     values = table.iloc[:, at].dropna()
     if values.dtype.kind not in "biuf" or values.empty:
         raise HopkitError(
@@ -58,11 +62,15 @@ def rules_for(graph: Graph, rating: Any, min_rating: float | None, *types: Any) 
     values = values.astype(np.float64)
     if min_rating is None:
         low, high = values.min(), values.max()
-        above = values[values > 0] if low < 0 else values[values >= low + LIKED_FROM * (high - low) - 1e-9]
+        above = (
+            values[values > 0]
+            if low < 0
+            else values[values >= low + LIKED_FROM * (high - low) - 1e-9]
+        )
         min_rating = above.min() if len(above) else np.inf
     if not (values >= min_rating).any():
         raise HopkitError(f"no rating in {names[at]!r} is high enough to count as a link")
-    return Rules(names[at], float(min_rating), kinds)
+    return Rules(names[at], float(min_rating), types)
 
 
 @dataclass(frozen=True)
@@ -91,7 +99,9 @@ class History:
 
     def positives(self, split: Split) -> Pairs:
         """The test pairs that count as links, each in every direction in which it may be listed."""
-        return self.allowed(as_pairs(self.graph, split.test_rows[self.rules.liked(split.test_rows)].iloc[:, :2]))
+        return self.allowed(
+            as_pairs(self.graph, split.test_rows[self.rules.liked(split.test_rows)].iloc[:, :2])
+        )
 
     def allowed(self, pairs: Pairs) -> Pairs:
         pairs = pairs if self.graph.directed else Pairs.joined(pairs, pairs.flipped())

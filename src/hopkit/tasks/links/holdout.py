@@ -81,14 +81,22 @@ def after(graph: Graph, rows: pd.DataFrame, cutoff: Any) -> Array:
                 cutoff = moment if moment.tz else moment.tz_localize(column.dt.tz)
         return np.asarray(column > (int(cutoff) if isinstance(cutoff, str) else cutoff))
     except (TypeError, ValueError) as error:
-        raise HopkitError(f"the cutoff {cutoff!r} cannot be compared with the graph's times") from error
+        raise HopkitError(
+            f"the cutoff {cutoff!r} cannot be compared with the graph's times"
+        ) from error
 
 
-def latest_by_source(graph: Graph, rows: pd.DataFrame, size: Any, rng: np.random.Generator) -> Array:
-    """Each source's last rows, or without times random ones. It keeps at least its first."""
+def latest_by_source(
+    graph: Graph, rows: pd.DataFrame, size: Any, rng: np.random.Generator
+) -> Array:
+    """Each source's last rows, or without times random ones."""
     how_many(size, 1)
     times = times_of(graph, rows, "") if graph.timed else rng.permutation(len(rows))
     by_source = pd.Series(times).groupby(rows["source"].to_numpy())
     totals = by_source.transform("size")
     wanted = size if isinstance(size, Integral) else np.ceil(size * totals - 1e-9)
-    return np.asarray(by_source.rank(method="min") > np.maximum(totals - wanted, 1))
+    is_held = np.asarray(by_source.rank(method="min") > np.maximum(totals - wanted, 1))
+    if graph.timed:
+        return is_held
+    numbers, _ = pair_numbers(rows)  # with no order among rows, a pair's other rows go too
+    return np.isin(numbers, numbers[is_held & (numbers >= 0)])

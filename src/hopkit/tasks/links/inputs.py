@@ -3,18 +3,18 @@
 Everything here is computed on a graph that lacks the pairs in question.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from hopkit.arrays import Array
-from hopkit.graph.graph import Graph
 from hopkit.graph.pairs import Pairs, edge_values
 from hopkit.graph.rows import rows_of
 from hopkit.links import local, paths
 from hopkit.links.best import Request
 from hopkit.links.decay import ages, faded_by
-from hopkit.links.diffusion import Diffusion
+from hopkit.links.diffusion import random_walk
 from hopkit.links.overlap import Overlap
 from hopkit.links.scorers import Product, Ranker
 from hopkit.nodes.clustering import clustering
@@ -26,7 +26,6 @@ from hopkit.tasks.links.history import History
 # Telling any two pairs apart takes longer walks than ordering the few that are near a node.
 STEPS_FOR_ANY_PAIR, STEPS_FOR_LISTS = 12, 5
 HALF_LIVES = (0.01, 0.05, 0.25)  # as shares of the time spanned
-EXACT_SLOTS, FLOOR = 2_000_000, 2e-5  # on a larger graph, walks are followed only while likely
 UNREACHABLE = 1000
 
 
@@ -47,13 +46,18 @@ class PairInputs:
         """Pairs that are near by walks of up to five steps, or have a popular or active target."""
         k, ones = max(request.k, 10), np.ones(self.plain.n_nodes)
         shares = np.array([0, 1, 1, 1, 1, 1.0])[: 4 + 2 * (len(self.plain.csr.indices) < 200_000)]
-        near = self._walks(self.plain, shares, np.maximum(self.degrees, 1) ** -0.25)
+        near = replace(
+            random_walk(self.plain, shares), of_target=np.maximum(self.degrees, 1) ** -0.25
+        )
         finders: list[tuple[Ranker, int]] = [(near, 5 * k), (Product(ones, self.degrees), k)]
-        if not self.plain.bipartite:
+        if self.plain.bipartite:
+            three = random_walk(self.plain, np.array([0, 0, 0, 1.0]), 0.6)
+            finders[0] = replace(three, of_target=near.of_target), 5 * k
+        else:
             finders.append((local.resource_allocation(self.plain), 2 * k))
         for graph in self.faded[:2]:
             finders.append((Product(ones, strength(graph).to_numpy()), 3 * k))
-            finders.append((self._walks(graph.without_direction(), shares[:4]), 3 * k))
+            finders.append((random_walk(graph.without_direction(), shares[:4]), 3 * k))
         found = [x.best(request._replace(k=size)).pairs.keys() for x, size in finders]
         keys = np.sort(np.concatenate(found))
         return Pairs.from_keys(keys[np.diff(keys, prepend=-1) > 0])
@@ -81,26 +85,35 @@ class PairInputs:
         lengths = np.arange(n_steps + 1) >= 2
         if plain.bipartite:
             lengths[::2] = False
-        columns = list(self._walks(plain, lengths).by_step(pairs).T[lengths] / ends[1])
+        columns = list(random_walk(plain, lengths).by_step(pairs).T[lengths] / ends[1])
+        for alpha in (0.6, 0.0):
+            walks = random_walk(plain, np.array([0, 0, 0, 1.0]), alpha).at(pairs)
+            columns.append(walks * (ends[0] / ends[1]) ** (alpha / 2))  # the same from either end
         if not plain.bipartite:
             measures = local.common_neighbors, local.adamic_adar, local.resource_allocation
             middles = np.stack([measure(plain).middles for measure in measures], axis=1)
             shared, *others = Overlap(plain.csr, plain.csr, middles).at(pairs).T
-            columns += [shared, *others, shared / (ends[0] + ends[1] - shared), shared / np.minimum(*ends)]
+            columns += [
+                shared,
+                *others,
+                shared / (ends[0] + ends[1] - shared),
+                shared / np.minimum(*ends),
+            ]
         if self.thorough:
-            columns.append(paths.walk_count(plain, 3).at(pairs))
             columns.append(np.minimum(paths.shortest_path(plain).at(pairs), UNREACHABLE))
             columns.append(ends[0] * ends[1])
         for graph in self.faded[1:] + [links] * links.weighted:
             graph = graph.without_direction()
-            steps = self._walks(graph, np.array([0, 0, 1, 1.0])).by_step(pairs)
+            steps = random_walk(graph, np.array([0, 0, 1, 1.0])).by_step(pairs)
             columns += list(steps.T[2:] * graph.csr.row_sums()[pairs.sources])
         if links.directed and not links.bipartite:
             outgoing, incoming = local.simple_rows(links, None)
             columns.append(edge_values(incoming, pairs))
             for first in (outgoing, incoming):
                 for second in (outgoing, incoming):
-                    columns.append(Overlap(first, second, 1 / np.maximum(self.degrees, 1)).at(pairs))
+                    columns.append(
+                        Overlap(first, second, 1 / np.maximum(self.degrees, 1)).at(pairs)
+                    )
         return columns
 
     @cached_property
@@ -131,15 +144,6 @@ class PairInputs:
         """The chance that a walk from each of some nodes is back after 2, 3, 4 and 6 steps."""
         lengths = [2, 3, 4, 6]
         chances = np.zeros((self.plain.n_nodes, len(lengths)), np.float32)
-        walks = self._walks(self.plain, np.ones(7))
+        walks = random_walk(self.plain, np.ones(7))
         chances[nodes] = walks.by_step(Pairs.of(nodes, nodes))[:, lengths]
         return chances
-
-    def _walks(self, graph: Graph, shares: Array, of_target: Array | None = None) -> Diffusion:
-        """Random walks on an undirected graph."""
-        csr = graph.csr
-        strengths = csr.row_sums()
-        leave = (strengths > 1e-30) / np.maximum(strengths, 1e-30)
-        floor = FLOOR / float(csr.values.mean() if csr.weighted else 1) * (len(csr.indices) > EXACT_SLOTS)
-        middle = paths.middle_of(graph)
-        return Diffusion(csr, csr, leave.astype(np.float32), shares, None, of_target, None, floor, middle)

@@ -24,10 +24,12 @@ from hopkit.tasks.links.learners import Examples, Learner, fit_learner
 from hopkit.tasks.links.negatives import draw_non_edges
 from hopkit.tasks.links.split import Split, splits_from
 
+LEARNED = "learned"
 FOLDS = 10
 CUTS, HORIZON = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4), 0.2  # as shares of the rows, in time order
-MOST_LINKS, MOST_LISTS = 20_000, 6000  # to learn from
-NEGATIVES_PER_LIST = 30
+MOST_LINKS, MOST_LISTS = 20_000, 20_000  # to learn from
+FEWEST_EXAMPLES = 20
+NEGATIVES_PER_LIST = 40
 PAIRS_AT_ONCE = 1 << 20
 
 
@@ -56,7 +58,10 @@ class Learned:
                     pairs = self.inputs.candidates(part)
                     lists.append(best_of(part, pairs, self._scores(pairs)))
                 report((first + block) / (len(own.sources) + block))
-        pairs, scores = Pairs.joined(*(x.pairs for x in lists)), np.concatenate([x.scores for x in lists])
+        pairs, scores = (
+            Pairs.joined(*(x.pairs for x in lists)),
+            np.concatenate([x.scores for x in lists]),
+        )
         if request.per_node:
             return Ranking(pairs, scores)
         is_mirrored = request.mirrored[pairs.sources] & request.mirrored[pairs.targets]
@@ -90,7 +95,7 @@ def learn(history: History, for_lists: bool, estimator: Any, seed: int) -> Learn
     if not parts:
         return None
     examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
-    if not 5 <= examples.is_link.sum() <= len(examples.is_link) - 5:
+    if min(examples.is_link.sum(), (~examples.is_link).sum()) < FEWEST_EXAMPLES:
         return None
     learner = fit_learner(examples, for_lists, estimator, seed)
     return Learned(PairInputs(history, not for_lists, span), learner)
@@ -102,7 +107,9 @@ def _rehearsals(history: History, rng: np.random.Generator) -> Iterator[Split]:
         times = times_of(graph, rows, "")
         ordered = np.sort(times)
         for cut in CUTS:
-            first, last = (ordered[min(int(x * len(times)), len(times) - 1)] for x in (cut, cut + HORIZON))
+            first, last = (
+                ordered[min(int(x * len(times)), len(times) - 1)] for x in (cut, cut + HORIZON)
+            )
             if first < last:
                 past, future = rows[times <= first], rows[(times > first) & (times <= last)]
                 yield from splits_from(graph, past, [future], "time")
@@ -113,7 +120,9 @@ def _rehearsals(history: History, rng: np.random.Generator) -> Iterator[Split]:
         yield from splits_from(graph, rows[folds != fold], [rows[folds == fold]], "random")
 
 
-def _lists(inputs: PairInputs, links: Pairs, most: int, rng: np.random.Generator) -> tuple[Pairs, int]:
+def _lists(
+    inputs: PairInputs, links: Pairs, most: int, rng: np.random.Generator
+) -> tuple[Pairs, int]:
     """For some nodes that gain a link, their candidates: the links, and a sample of the rest."""
     sources = np.sort(rng.permutation(np.unique(links.sources))[:most])
     pairs = inputs.candidates(inputs.history.request(10).among(sources))

@@ -37,9 +37,10 @@ class Listwise:
 
     def predict(self, rows: Array) -> Array:
         def part(start: int, stop: int) -> Array:
-            return np.einsum("ij,j->i", np.arcsinh(rows[start:stop] / self.scales), self.weights)  # type: ignore[no-any-return]
+            logs = np.arcsinh(rows[start:stop] / self.scales)
+            return np.asarray(np.einsum("ij,j->i", logs, self.weights) + self.bias)
 
-        return np.concatenate(run(part, len(rows), cost=3.0 * len(self.scales))) + self.bias
+        return np.concatenate(run(part, len(rows), cost=3.0 * len(self.scales)))
 
 
 def fit_listwise(examples: Examples) -> Listwise:
@@ -63,9 +64,13 @@ def fit_listwise(examples: Examples) -> Listwise:
         return value, errors @ logs + PENALTY * weights
 
     with serial_blas():
-        fitted = minimize(loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options={"maxiter": 100})
+        fitted = minimize(
+            loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options={"maxiter": 100}
+        )
         weights = fitted.x / spread
-        return Listwise(scales, weights.astype(np.float32), float(np.log(is_link.mean()) - centre @ weights))
+        return Listwise(
+            scales, weights.astype(np.float32), float(np.log(is_link.mean()) - centre @ weights)
+        )
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class Blend:
     trees: Trees
 
     def predict(self, rows: Array) -> Array:
-        return (self.line.predict(rows) + self.trees.predict(rows)) / 2
+        return np.asarray((self.line.predict(rows) + self.trees.predict(rows)) / 2)
 
 
 @dataclass(frozen=True)
@@ -101,5 +106,13 @@ def fit_learner(examples: Examples, for_lists: bool, estimator: Any, seed: int) 
             return Wrapped(clone(estimator).fit(examples.rows, examples.is_link))
     if not for_lists:
         return fit_trees(examples.rows, examples.is_link, seed)
-    trees = fit_trees(examples.rows, examples.is_link, seed, max_iter=100, learning_rate=0.1, max_depth=4, min_samples_leaf=100)
+    trees = fit_trees(
+        examples.rows,
+        examples.is_link,
+        seed,
+        max_iter=100,
+        learning_rate=0.1,
+        max_depth=4,
+        min_samples_leaf=100,
+    )
     return Blend(fit_listwise(examples), trees)

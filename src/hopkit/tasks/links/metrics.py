@@ -60,7 +60,7 @@ def recall_at_k(positives: Any, negatives: Any, k: int = 10) -> float:
 
 
 def ndcg_at_k(positives: Any, negatives: Any, k: int = 10) -> float:
-    """The sum of 1 / log2(rank + 1) over positives in the top k, as a share of the best possible."""
+    """The sum of 1 / log2(rank + 1) over positives in the top k, over the best possible."""
     gain = _gain(positives, negatives, k, discounted=True)
     return gain / float(discounts(min(k, len(positives))).sum())
 

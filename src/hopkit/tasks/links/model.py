@@ -17,12 +17,26 @@ from hopkit.graph.pairs import Pairs, as_pairs, edge_values, side_range
 from hopkit.links.best import Ranking, Request, best_of
 from hopkit.links.features import ranking_table
 from hopkit.links.scorers import Product, Ranker
+from hopkit.primitives.random import seed_from
 from hopkit.tasks.links.evaluation import Evaluation, Trial, try_methods
 from hopkit.tasks.links.history import History
 from hopkit.tasks.links.reasons import reasons
-from hopkit.tasks.links.split import Split
+from hopkit.tasks.links.split import Split, split_edges
 
 MOST_VALIDATED = 4000  # sources or pairs
+
+
+def rehearsal(
+    history: History, size: float, by: str, random_state: int | None
+) -> tuple[History, Split] | None:
+    """A split to validate on, and what a model may know of it. None if the graph is too small."""
+    seed = seed_from(random_state, "validation")
+    try:
+        split = split_edges(history.graph, size, by=by, random_state=seed)
+    except HopkitError:
+        return None
+    past = History(split.train, history.rules)
+    return (past, split) if past.positives(split).size and past.links.n_edges else None
 
 
 def popularity(history: History) -> Product:
@@ -34,17 +48,20 @@ class Padded:
     """A ranker whose short lists are filled up with popular nodes, at a score of 0."""
 
     ranker: Ranker
-    filler: Product
+    history: History
 
     def at(self, pairs: Pairs) -> Array:
         return self.ranker.at(pairs)
 
     def best(self, request: Request) -> Ranking:
-        own = self.ranker.best(request)
+        graph, sources = self.history.plain, request.sources
+        if graph.bipartite:  # nothing is known of a user with no history but what is popular
+            sources = sources[graph.csr.degrees()[sources] > 0]
+        own = self.ranker.best(request.among(sources))
         sizes = np.bincount(own.pairs.sources, minlength=len(request.allowed))[request.sources]
         if not request.per_node or (sizes == request.k).all():
             return own
-        more = self.filler.best(request.among(request.sources[sizes < request.k]))
+        more = popularity(self.history).best(request.among(request.sources[sizes < request.k]))
         is_new = ~np.isin(more.pairs.keys(), own.pairs.keys())
         pairs = Pairs.joined(own.pairs, more.pairs.take(is_new))
         merged = best_of(request, pairs, np.append(own.scores, -1 / more.scores[is_new]))
@@ -77,7 +94,7 @@ class LinkModel(BaseEstimator):  # type: ignore[misc]
     @property
     def _ranker(self) -> Ranker:
         check_is_fitted(self, "method_")
-        return Padded(self._methods[self.method_], popularity(self._history))
+        return Padded(self._methods[self.method_], self._history)
 
     def score_pairs(self, pairs: Any) -> Array:
         """A score for each pair, in order; higher means likelier to be linked."""
@@ -103,16 +120,20 @@ class LinkModel(BaseEstimator):  # type: ignore[misc]
         """Score the model and the baselines on a split whose `train` the model was fitted to.
 
         "auc", "average_precision", "hits" (at k) and "mrr" compare the test pairs with the split's
-        negatives. "ndcg", "recall" and "precision" at k are means over the sources that gain a link,
-        each with a list drawn from all nodes.
+        negatives. "ndcg", "recall" and "precision" at k are means over the sources that gain a
+        link, each with a list drawn from all nodes.
         """
         ranker, graph = self._ranker, self._history.graph
         if not isinstance(split, Split):
             raise HopkitError(f"expected a Split from split_edges, not a {type(split).__name__}")
         if edge_values(graph.adjacency(None), as_pairs(graph, split.test)).any():
-            raise HopkitError("the model was fitted to some of the test links; fit it to split.train")
+            raise HopkitError(
+                "the model was fitted to some of the test links; fit it to split.train"
+            )
         methods = {**self._methods, self.method_: ranker}
-        return try_methods(methods, self._history, split, check_count("k", k)).evaluation(self.method_)
+        return try_methods(methods, self._history, split, check_count("k", k)).evaluation(
+            self.method_
+        )
 
 
 def _shown_names(graph: Graph, names: Any) -> Array:
@@ -121,7 +142,9 @@ def _shown_names(graph: Graph, names: Any) -> Array:
     if names is not None:
         given = pd.Series(names).dropna()
         given, own = given[~given.index.duplicated()], side_range(graph, "target")
-        rows = locate(as_index(given.index.get_level_values(-1)), as_index(ids[own.start : own.stop]))
+        rows = locate(
+            as_index(given.index.get_level_values(-1)), as_index(ids[own.start : own.stop])
+        )
         if (rows < 0).all():
             raise HopkitError("none of the names belongs to a node that can be suggested")
         shown[own.start : own.stop][rows >= 0] = list(map(str, given.iloc[rows[rows >= 0]]))

@@ -16,7 +16,7 @@ MOST_ROUNDS = 100
 
 
 def non_edges(graph: Graph) -> pd.DataFrame:
-    """Every unlinked pair of different nodes, an undirected one once: all candidates of a ranking."""
+    """Every unlinked pair of different nodes, an undirected one once."""
     check_graph(graph)
     return graph.pair_table(*_all_non_edges(graph, allowed_ends(graph)))
 
@@ -63,7 +63,9 @@ def draw_non_edges(
         if kind == "source" and positives is not None:
             drawn = Pairs.of(positives.sources[missing % positives.size], drawn.targets)
         keys = edge_keys(*drawn, graph.directed)
-        is_good = _is_free(graph, drawn) & ~pd.Index(np.append(taken, keys)).duplicated()[len(taken) :]
+        is_good = (
+            _is_free(graph, drawn) & ~pd.Index(np.append(taken, keys)).duplicated()[len(taken) :]
+        )
         sources[missing], targets[missing] = drawn
         missing, taken = missing[~is_good], np.append(taken, keys[is_good])
     return Pairs.of(np.delete(sources, missing), np.delete(targets, missing))

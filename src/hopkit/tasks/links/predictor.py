@@ -11,11 +11,8 @@ from hopkit.links.scorers import Ranker
 from hopkit.primitives.random import seed_from
 from hopkit.tasks.links.evaluation import Trial, try_methods
 from hopkit.tasks.links.history import History, rules_for
-from hopkit.tasks.links.learned import learn
-from hopkit.tasks.links.model import MOST_VALIDATED, LinkModel
-from hopkit.tasks.links.split import split_edges
-
-LEARNED = "learned"
+from hopkit.tasks.links.learned import LEARNED, learn
+from hopkit.tasks.links.model import MOST_VALIDATED, LinkModel, rehearsal
 
 
 @dataclass(eq=False, repr=False)
@@ -57,7 +54,7 @@ class LinkPredictor(LinkModel):
         check_choice("metric", self.metric, ("ndcg", "auc"))
         check_count("k", self.k)
         types = self.source_type, self.target_type, self.node_type
-        history = History(graph, rules_for(graph, self.rating, self.min_rating, *types))
+        history = History(graph, rules_for(graph, self.rating, self.min_rating, types))
         if not len(history.plain.csr.indices):
             raise HopkitError("the graph has no links to learn from")
         history.request(self.k)  # a wrong type is refused before the work
@@ -77,14 +74,10 @@ class LinkPredictor(LinkModel):
 
     def _validate(self, history: History) -> Trial | None:
         """None if the graph is too small to spare any link."""
-        graph = history.graph
-        try:
-            split = split_edges(graph, 0.2 if graph.timed else 0.1, random_state=self.random_state)
-        except HopkitError:
+        held = rehearsal(history, 0.2 if history.graph.timed else 0.1, "auto", self.random_state)
+        if held is None or (self.metric == "auc" and held[1].negatives.empty):
             return None
-        past = History(split.train, history.rules)
-        if not past.positives(split).size or (self.metric == "auc" and split.negatives.empty):
-            return None
+        past, split = held
         learned = self._learn(past)
         methods = ({LEARNED: learned} if learned else {}) | baselines(past)
         return try_methods(methods, past, split, self.k, (self.metric,), MOST_VALIDATED)

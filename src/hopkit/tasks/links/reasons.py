@@ -27,7 +27,15 @@ def reasons(plain: Graph, pairs: Pairs, names: Array) -> Any:
     """Text for each pair, given the undirected links and a name for each node."""
     csr, facts = plain.csr, np.zeros((pairs.size, 2 + NAMED), np.int64)
     cost = 500 + 10 * float((csr.degrees() ** 2).sum()) / max(len(csr.indices), 1)
-    run(_find_ties, pairs.size, csr, *pairs, facts, cost=cost, scratch=lambda: (np.zeros(csr.n_nodes, np.uint8),))
+    run(
+        _find_ties,
+        pairs.size,
+        csr,
+        *pairs,
+        facts,
+        cost=cost,
+        scratch=lambda: (np.zeros(csr.n_nodes, np.uint8),),
+    )
     words = pa.array(names, pa.large_string())
 
     def sentence(*parts: Any) -> Any:
@@ -35,12 +43,19 @@ def reasons(plain: Graph, pairs: Pairs, names: Array) -> Any:
         return pc.binary_join_element_wise(*texts, null_handling="replace")
 
     def counted(counts: Array, noun: str) -> Any:
-        return sentence(pa.array(counts).cast(words.type), " ", noun, pc.if_else(counts == 1, "", "s").cast(words.type))
+        return sentence(
+            pa.array(counts).cast(words.type),
+            " ",
+            noun,
+            pc.if_else(counts == 1, "", "s").cast(words.type),
+        )
 
     def shared(which: Array) -> Any:
         counts, listed = facts[which, 0], words.take(facts[which, 2])
         for at in range(1, NAMED):
-            listed = pc.if_else(counts > at, sentence(listed, ", ", words.take(facts[which, 2 + at])), listed)
+            listed = pc.if_else(
+                counts > at, sentence(listed, ", ", words.take(facts[which, 2 + at])), listed
+            )
         more = pc.if_else(counts > NAMED, ", ...", "").cast(words.type)
         return sentence(counted(counts, "shared neighbour"), ": ", listed, more)
 
@@ -49,18 +64,24 @@ def reasons(plain: Graph, pairs: Pairs, names: Array) -> Any:
         if plain.bipartite:
             return sentence("chosen by ", counted(counts, "other"), " who also chose ", middle)
         target = words.take(pairs.targets[which])
-        return sentence("linked to ", middle, ", which shares ", counted(counts, "neighbour"), " with ", target)
+        return sentence(
+            "linked to ", middle, ", which shares ", counted(counts, "neighbour"), " with ", target
+        )
 
     def popular(which: Array) -> Any:
         targets = pairs.targets[which]
         return sentence(words.take(targets), " has ", counted(csr.degrees()[targets], "link"))
 
     def returned(which: Array) -> Any:
-        return sentence(words.take(pairs.targets[which]), " already links to ", words.take(pairs.sources[which]))
+        return sentence(
+            words.take(pairs.targets[which]), " already links to ", words.take(pairs.sources[which])
+        )
 
     kinds = np.select([edge_values(csr, pairs) > 0, facts[:, 0] > 0, facts[:, 1] > 0], [0, 1, 2], 3)
     groups = [np.flatnonzero(kinds == kind) for kind in range(4)]
-    texts = [say(which) for say, which in zip((returned, shared, through, popular), groups, strict=True)]
+    texts = [
+        say(which) for say, which in zip((returned, shared, through, popular), groups, strict=True)
+    ]
     return pd.Series(pa.concat_arrays(texts).take(np.argsort(np.concatenate(groups))).to_pandas())
 
 
@@ -70,7 +91,10 @@ def _find_ties(
 ) -> None:
     """A row of facts: shared neighbours; else those of the best go-between; then nodes to name."""
     for at in range(start, stop):
-        own, theirs = row(csr.indptr, csr.indices, sources[at]), row(csr.indptr, csr.indices, targets[at])
+        own, theirs = (
+            row(csr.indptr, csr.indices, sources[at]),
+            row(csr.indptr, csr.indices, targets[at]),
+        )
         for node in theirs:
             marks[node] = 1
         for node in own:

@@ -88,7 +88,9 @@ def split_edges(
     if by == "auto":
         at_random = connected or test_pairs is not None or not (graph.timed or cutoff is not None)
         by = "random" if at_random else "time"
-    if (by != "random" and (connected or test_pairs is not None)) or (by != "time" and cutoff is not None):
+    if (by != "random" and (connected or test_pairs is not None)) or (
+        by != "time" and cutoff is not None
+    ):
         raise HopkitError("connected and test_pairs go with by='random', and cutoff with by='time'")
     rng, rows = np.random.default_rng(seed_from(random_state, "split")), rows_of(graph)
 
@@ -111,9 +113,10 @@ def split_edges(
     for split in splits:
         if split.train.n_edges == 0 or split.test.empty:
             raise HopkitError(
-                f"this split leaves {split.train.n_edges:,} edges to train on and {len(split.test):,} "
-                f"new pairs to test ({len(split.repeats):,} repeats and {len(split.newcomers):,} with "
-                "a new node cannot be scored); change test_size, or split with by='random'"
+                f"this split leaves {split.train.n_edges:,} edges to train on and "
+                f"{len(split.test):,} new pairs to test ({len(split.repeats):,} repeats and "
+                f"{len(split.newcomers):,} with a new node cannot be scored); change test_size, "
+                "or split with by='random'"
             )
     test, *others = with_negatives(graph, splits, negatives, n_negatives, rng)
     return replace(test, validation=others[0]) if others else test
@@ -133,8 +136,12 @@ def splits_from(graph: Graph, past: pd.DataFrame, held: list[pd.DataFrame], by: 
 
     def table(rows: pd.DataFrame, distinct: bool = True) -> pd.DataFrame:
         if distinct:
-            rows = rows[~pd.Index(edge_keys(*ends_of(rows), graph.directed)).duplicated()].iloc[:, :2]
-        return pd.concat([graph.pair_table(*ends_of(rows)), rows.iloc[:, 2:].reset_index(drop=True)], axis=1)
+            rows = rows[~pd.Index(edge_keys(*ends_of(rows), graph.directed)).duplicated()].iloc[
+                :, :2
+            ]
+        return pd.concat(
+            [graph.pair_table(*ends_of(rows)), rows.iloc[:, 2:].reset_index(drop=True)], axis=1
+        )
 
     splits = []
     for rows in held:
@@ -143,7 +150,9 @@ def splits_from(graph: Graph, past: pd.DataFrame, held: list[pd.DataFrame], by: 
         is_repeat = edge_values(whole.adjacency(None), ends_of(rows)) > 0
         fresh = rows[~has_newcomer & ~is_repeat]
         apart = table(rows[is_repeat]), table(rows[has_newcomer])
-        splits.append(Split(train, table(fresh), table(fresh, False), table(rows[:0]), *apart, protocol))
+        splits.append(
+            Split(train, table(fresh), table(fresh, False), table(rows[:0]), *apart, protocol)
+        )
     return splits
 
 
@@ -161,9 +170,13 @@ def with_negatives(
         return [replace(splits[0], negatives=known.pair_table(*own)), *splits[1:]]
     check_choice("kind of negatives", kind, KINDS)
     positives = [as_pairs(known, split.test) for split in splits]
-    counts = [x.size if n_each is None else check_count("n_negatives", n_each, 0) for x in positives]
+    counts = [
+        x.size if n_each is None else check_count("n_negatives", n_each, 0) for x in positives
+    ]
     require_memory(100 * sum(counts), f"drawing {sum(counts):,} negatives", "ask for fewer")
-    sharing = Pairs.joined(*(x.take(np.arange(n) % max(x.size, 1)) for x, n in zip(positives, counts, strict=True)))
+    sharing = Pairs.joined(
+        *(x.take(np.arange(n) % max(x.size, 1)) for x, n in zip(positives, counts, strict=True))
+    )
     drawn = draw_non_edges(known, allowed_ends(known), sum(counts), rng, kind, sharing)
     if n_each is not None and drawn.size < sum(counts):
         raise too_few(sum(counts), drawn.size, kind)

@@ -1,0 +1,50 @@
+"""Reading a table of pairs as it stands, row for row, with no graph made of it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hopkit.errors import HopkitError
+from hopkit.graph.columns import Column, edge_roles, find_column
+from hopkit.io.edges import edge_table
+from hopkit.io.nodes import label_values
+from hopkit.store.atomic import PathLike
+
+
+def read_pairs(
+    path: PathLike,
+    *,
+    label: Column | None = None,
+    source: Column | None = None,
+    target: Column | None = None,
+    header: bool | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """The columns source and target, then "label" if one is picked, then the others.
+
+    The options are those of `read_graph`. ``attrs["bipartite"]`` tells whether the header names
+    two kinds of node.
+    """
+    # The label takes the weight's place among the picks, so that it is never taken for an id.
+    table = edge_table(path, format, encoding, header, (source, target, label, None))
+    try:
+        at = None if label is None else find_column(table.names, label, "label")
+        roles = edge_roles(table.names, source, target, False if at is None else label, False)
+    except HopkitError as error:
+        raise HopkitError(f"{path}: {error}") from None
+    ends = table.ids(roles.source, roles.target)
+    columns: dict[Any, Any] = {
+        side: end if isinstance(end, np.ndarray) else end.to_pandas()
+        for side, end in zip(("source", "target"), ends, strict=True)
+    }
+    if at is not None:
+        numbers = table.values(at)
+        are_measured = numbers.dtype.kind == "f" and (numbers.dropna() % 1 != 0).any()
+        columns["label"] = numbers if are_measured else label_values(table, at)
+    for other, name in roles.others(table.names).items():
+        columns.setdefault(name, table.values(other))
+    pairs = pd.DataFrame(columns)
+    pairs.attrs["bipartite"] = roles.two_sided
+    return pairs
