@@ -50,7 +50,7 @@ def networkit_pairs(name):
 
 def total(scores, _):
     scores = [score for _, score in scores] if isinstance(scores, list) else scores
-    return f"sum of scores {np.sum(scores, dtype=float):,.0f}"
+    return f"sum of scores {np.asarray(scores, float).sum():,.0f}"
 
 
 def seal(name):

@@ -73,7 +73,9 @@ class PairInputs:
         if self.is_symmetric:
             pairs = pairs.flipped(self._ranks[pairs.sources] > self._ranks[pairs.targets])
         rows = np.empty((pairs.size, len(columns) + 2 * nodes.shape[1]), np.float32)
-        rows[:, : len(columns)] = np.array(columns, np.float32).T
+        # Rounding keeps a tree from splitting equal values whose sums ran in another order.
+        bits = np.array(columns, np.float32).view(np.uint32)
+        rows[:, : len(columns)] = ((bits + 0x1000) & 0xFFFFE000).view(np.float32).T
         rows[:, len(columns) : -nodes.shape[1]] = nodes[pairs.sources]
         rows[:, -nodes.shape[1] :] = nodes[pairs.targets]
         return rows
