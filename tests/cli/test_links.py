@@ -73,6 +73,12 @@ def test_predict_edges_of_numbers_and_signs(hopkit, write):
     assert signs["label"].iloc[-1] == "negative"
 
 
+def test_a_first_pair_of_known_nodes_is_data(hopkit, write):
+    pairs = write("a,c / b,d", "pairs.csv")
+    printed = hopkit("features", write("a b / b c / c d"), "--pairs", pairs, "-m", "jaccard")
+    assert printed.out.split() == ["source,target,jaccard", "a,c,0.5", "b,d,0.5"]
+
+
 def test_features_of_pairs(hopkit, write):
     pairs = write("Target;Source / c;a", "pairs.csv")
     printed = hopkit(

@@ -9,6 +9,7 @@ import hopkit as hk
 from tests.support import graph, networks
 
 TIMED = "from,to,time / a,b,1 / b,c,2 / c,d,3 / a,c,3 / b,a,4 / b,d,5 / d,e,10"
+DATED = "from,to,time / a,b,2020-01-05 / b,c,2020-08-01 / a,c,2020-10-01"
 
 
 def unordered(table):
@@ -143,8 +144,16 @@ def test_the_kinds_of_negatives():
         ("from,to,time / a,b,1 / b,c,1", {}, "same time"),
         (TIMED, {"cutoff": 5}, "0 new pairs"),
         (TIMED, {"cutoff": "soon"}, "cannot be compared"),
+        (DATED, {"cutoff": "01/09/2020"}, "day first or month first"),
+        (DATED, {"cutoff": "01.09.2020"}, "day first or month first"),
+        (DATED, {"cutoff": 20200901}, "the times are dates"),
     ],
 )
 def test_impossible_splits(read, text, options, message):
     with pytest.raises(hk.HopkitError, match=message):
         hk.split_edges(read(text), **options)
+
+
+@pytest.mark.parametrize("cutoff", ["2020-09-01", "13/09/2020", "09/09/2020", "1 Sep 2020"])
+def test_a_cutoff_with_one_reading(read, cutoff):
+    assert named(hk.split_edges(read(DATED), cutoff=cutoff).test) == ["ac"]

@@ -59,7 +59,7 @@ def features(
         graph = reading.read(edges)
         if pairs:
             table = link_features(
-                graph, read_pairs(pairs, encoding=reading.encoding), names, **options
+                graph, read_pairs(pairs, graph=graph, encoding=reading.encoding), names, **options
             )
         elif names and levels[0] == "edge":
             table = edge_features(graph, names, **options)

@@ -59,7 +59,9 @@ def predict_edges(
         known = rows.dropna(subset="label")
         y, is_number = _targets(known["label"], task, f"{table}: the column {label!r}")
         model = (EdgeRegressor if is_number else EdgeClassifier)(graph, running.random_state)
-        asked = pd.concat([rows, read_pairs(pairs, encoding=reading.encoding)]) if pairs else rows
+        asked = rows
+        if pairs:
+            asked = pd.concat([rows, read_pairs(pairs, graph=graph, encoding=reading.encoding)])
         scores = model.evaluate(known, y, n_folds)
         result = _predictions(model.fit(known, y), asked, known, y, is_number)
         if running.wants_data(output):

@@ -38,6 +38,12 @@ def as_times(column: pd.Series, where: Callable[[int], str]) -> pd.Series:
     return dates
 
 
+def reads_two_ways(text: str) -> bool:
+    """Whether one date means different days when read day first and month first."""
+    readings = pd.concat([_parsed(pd.Series([text]), layout) for layout in _layouts(text)])
+    return bool(readings.nunique() > 1)
+
+
 def _layouts(example: str) -> list[str]:
     with warnings.catch_warnings(action="ignore"):
         guesses = [guess_datetime_format(example, dayfirst=first) for first in (False, True)]

@@ -13,7 +13,7 @@ from hopkit.graph.frames import from_columns
 from hopkit.graph.graph import Graph
 from hopkit.graph.saving import load_graph
 from hopkit.io.layout import NUMBER, SAMPLE_ROWS
-from hopkit.io.nodes import read_nodes
+from hopkit.io.nodes import node_test, read_nodes
 from hopkit.io.table import (
     Table,
     file_format,
@@ -98,13 +98,17 @@ def edge_table(
     encoding: str | None,
     header: bool | None,
     picks: tuple[Any, ...],
+    graph: Graph | None = None,
 ) -> Table:
-    """The rows of a file. `picks` are the caller's source, target and other columns."""
+    """The rows of a file. `picks` are the caller's source, target and other columns.
+
+    `graph` is the one whose nodes the rows name, if it is already read.
+    """
     format = format or file_format(path)
     check_choice("format of table", format, ("text", "parquet"))
     is_text = format == "text"
     table = (
-        _text(read_utf8(path, encoding), str(path), header, picks)
+        _text(read_utf8(path, encoding), str(path), header, picks, graph)
         if is_text
         else read_parquet(path)
     )
@@ -121,7 +125,9 @@ def _check_fits_saved(
         raise HopkitError(f"{path} holds a finished {graph!r}, which reading options cannot change")
 
 
-def _text(text: bytes, name: str, header: bool | None, picks: tuple[Any, ...]) -> Table:
+def _text(
+    text: bytes, name: str, header: bool | None, picks: tuple[Any, ...], graph: Graph | None
+) -> Table:
     if text.startswith(b"%%MatrixMarket"):
         raise HopkitError(f"{name} is a Matrix Market file; use from_scipy(scipy.io.mmread(path))")
     if first := _NETWORKX_ROW.match(text):
@@ -154,6 +160,10 @@ def _text(text: bytes, name: str, header: bool | None, picks: tuple[Any, ...]) -
                 for default, pick in enumerate(picks[:2])
             ]
             header = starts_with_header(rows, ends, lambda cell: occurs_below(rows, ends, cell))
+    if header is None and graph is not None:
+        if not any(map(node_test(graph), rows.layout.first_row[:2])):
+            raise undecided_header(rows, "give the file the header source,target")
+        header = False
     if header is None:
         raise undecided_header(rows, "pass --header or --no-header (header=True or False)")
     return text_table(rows, header)

@@ -1,6 +1,6 @@
 """Reading tables about nodes, such as labels and attributes, and matching them to a graph."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -113,6 +113,12 @@ def _plain_ids(table: Table, at: int) -> pd.Index:
     return as_index(column if isinstance(column, np.ndarray) else column.to_pylist())
 
 
+def node_test(graph: Graph) -> Callable[[str], bool]:
+    """A test of whether a cell of a file names one of the graph's nodes."""
+    names = as_index(graph.ids.get_level_values(-1).unique())
+    return lambda cell: bool(locate(names, as_index([cell]))[0] >= 0)
+
+
 def _read(
     path: PathLike,
     graph: Graph,
@@ -123,10 +129,7 @@ def _read(
     if file_format(path) == "parquet":
         return read_parquet(path)
     picked = {folded(pick) for pick in picks if isinstance(pick, str) and not pick.isdecimal()}
-    names = as_index(graph.ids.get_level_values(-1).unique())
-
-    def is_node(cell: str) -> bool:
-        return bool(locate(names, as_index([cell]))[0] >= 0)
+    is_node = node_test(graph)
 
     def names_columns(row: list[str]) -> bool:
         if not picked.isdisjoint(map(folded, row)):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import Column, edge_roles, find_column
+from hopkit.graph.graph import Graph
 from hopkit.io.edges import edge_table
 from hopkit.io.nodes import label_values
 from hopkit.store.atomic import PathLike
@@ -15,6 +16,7 @@ from hopkit.store.atomic import PathLike
 def read_pairs(
     path: PathLike,
     *,
+    graph: Graph | None = None,
     label: Column | None = None,
     source: Column | None = None,
     target: Column | None = None,
@@ -25,10 +27,10 @@ def read_pairs(
     """The columns source and target, then "label" if one is picked, then the others.
 
     The options are those of `read_graph`. ``attrs["bipartite"]`` tells whether the header names
-    two kinds of node.
+    two kinds of node. With `graph`, a first row that names one of its nodes is data.
     """
     # The label takes the weight's place among the picks, so that it is never taken for an id.
-    table = edge_table(path, format, encoding, header, (source, target, label, None))
+    table = edge_table(path, format, encoding, header, (source, target, label, None), graph)
     try:
         at = None if label is None else find_column(table.names, label, "label")
         roles = edge_roles(table.names, source, target, False if at is None else label, False)

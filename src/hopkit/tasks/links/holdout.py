@@ -12,6 +12,7 @@ from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.pairs import Pairs
 from hopkit.graph.rows import ends_of, times_of, unix_ticks
+from hopkit.graph.times import reads_two_ways
 
 
 def how_many(size: Any, total: int, name: str = "test_size") -> int:
@@ -72,6 +73,12 @@ def latest(graph: Graph, rows: pd.DataFrame, size: Any) -> Array:
 def after(graph: Graph, rows: pd.DataFrame, cutoff: Any) -> Array:
     times_of(graph, rows, "a cutoff")
     column = rows["time"]
+    if isinstance(cutoff, str) and not cutoff.isdecimal() and reads_two_ways(cutoff):
+        raise HopkitError(
+            f"the cutoff {cutoff!r} reads as day first or month first; write it as 2024-01-31"
+        )
+    if column.dtype.kind == "M" and isinstance(cutoff, Real):
+        raise HopkitError(f"the times are dates, so write the cutoff {cutoff} as '2024-01-31'")
     try:
         if column.dtype.kind == "M" or (isinstance(cutoff, str) and not cutoff.isdecimal()):
             moment = pd.Timestamp(cutoff)
