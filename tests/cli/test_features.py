@@ -45,7 +45,7 @@ def test_similar(hopkit, write):
 
 def test_the_two_catalogues(hopkit):
     assert table(hopkit("orbits")).set_index("orbit").loc[72, "name"] == "5-clique"
-    assert "katz_centrality\n" in hopkit("measures").out
+    assert "katz_centrality (of each node)\n" in hopkit("measures").out
 
 
 @pytest.mark.parametrize(
