@@ -14,6 +14,8 @@ SUITES = [
     "measures",
     "tiny",
     "links",
+    "kernels",
+    "graph_models",
 ]
 
 

@@ -43,6 +43,10 @@ def graph(name):
     return hk.read_graph(path)
 
 
+def graph_set(name):
+    return hk.read_graphs(DATA / "graphs" / name)
+
+
 def labels(name):
     """A boolean matrix of nodes by classes."""
     g, folder = graph(name), (DATA / FILES[name]).parent

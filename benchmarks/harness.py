@@ -17,7 +17,7 @@ from pathlib import Path
 
 MOST_RUNS, ENOUGH_SECONDS = 7, 2.0  # the best run counts, and a slow job runs once
 PACKAGES = ["hopkit", "numba", "gensim", "fastnode2vec", "ensmallen", "networkit", "igraph"]
-PACKAGES += ["rustworkx", "orbit-count", "pyfglt", "networkx", "similaripy"]
+PACKAGES += ["rustworkx", "orbit-count", "pyfglt", "networkx", "similaripy", "grakel"]
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,10 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
+from hopkit.cli.apply import apply
 from hopkit.cli.embed import embed, walks
 from hopkit.cli.features import features, measures, orbits, similar
+from hopkit.cli.graph_sets import kernel, predict_graphs
 from hopkit.cli.info import info
 from hopkit.cli.predict_edges import predict_edges
 from hopkit.cli.predict_links import predict_links, recommend
@@ -29,10 +31,13 @@ COMMANDS: list[Callable[..., None]] = [
     predict_links,
     recommend,
     predict_edges,
+    predict_graphs,
+    apply,
     embed,
     walks,
     features,
     similar,
+    kernel,
     measures,
     orbits,
     info,

@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
 from hopkit.cli.summary import counted, describe_scores, summarise_graph
-from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from hopkit.graph.graph import Graph
-
-MOST_NUMBERED_CLASSES = 10
 
 
 def predict_edges(
@@ -21,6 +18,7 @@ def predict_edges(
     *,
     label: str,
     output: Output = None,
+    save: Path | None = None,
     pairs: Path | None = None,
     edges: Path | None = None,
     task: Literal["auto", "label", "number", "sign"] = "auto",
@@ -38,6 +36,7 @@ def predict_edges(
             takes several rows.
         label: The column of labels or numbers.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        save: A .hopkit file for the model, which `hopkit apply` takes.
         pairs: A table of further pairs to predict.
         edges: The graph to learn from, if it is not the table's own pairs.
         task: sign predicts whether a number is above 0. By default, numbers with a fraction or over
@@ -46,24 +45,28 @@ def predict_edges(
     """
     import pandas as pd
 
+    from hopkit.cli.targets import targets_for
     from hopkit.io.pairs import read_pairs
     from hopkit.io.writers import TABLE_SUFFIXES, write_rows
     from hopkit.tasks.links.edge_models import EdgeClassifier, EdgeRegressor
 
     check_output(output, TABLE_SUFFIXES, table, pairs, edges, reading.nodes)
+    check_output(save, [".hopkit"], table, pairs, edges)
     layout = ("source", "target", "header", "format", "encoding")
     with running.applied():
         own = {name: getattr(reading, name) for name in (layout[-1:] if edges else layout)}
         rows = read_pairs(table, label=label, **own)
         graph = reading.read(edges) if edges else _graph_of(rows, reading)
         known = rows.dropna(subset="label")
-        y, is_number = _targets(known["label"], task, f"{table}: the column {label!r}")
+        y, is_number = targets_for(known["label"], task, f"{table}: the column {label!r}")
         model = (EdgeRegressor if is_number else EdgeClassifier)(graph, running.random_state)
         asked = rows
         if pairs:
             asked = pd.concat([rows, read_pairs(pairs, graph=graph, encoding=reading.encoding)])
         scores = model.evaluate(known, y, n_folds)
         result = _predictions(model.fit(known, y), asked, known, y, is_number)
+        if save:
+            model.save(save)
         if running.wants_data(output):
             write_rows(result, output)
     summary = summarise_graph(graph)
@@ -81,6 +84,7 @@ def predict_edges(
             "Every pair is known. Leave some labels empty, or give more pairs with --pairs."
         )
     summary.wrote(f"the known pairs and {counted(n_predicted, 'predicted pair')}", output)
+    summary.saved(save)
     summary.show(running.json)
 
 
@@ -98,23 +102,6 @@ def _graph_of(rows: "pd.DataFrame", reading: Reading) -> "Graph":
     if reading.nodes is None:
         return graph
     return graph.with_nodes(read_nodes(reading.nodes, graph, encoding=reading.encoding))
-
-
-def _targets(values: "pd.Series", task: str, column: str) -> tuple["pd.Series", bool]:
-    import pandas as pd
-
-    if values.empty:
-        raise HopkitError(f"{column} is empty")
-    numbers = pd.to_numeric(values, errors="coerce")
-    if task in ("number", "sign") and numbers.isna().any():
-        raise HopkitError(
-            f"{column} holds {values[numbers.isna()].iloc[0]!r}, which is not a number"
-        )
-    if task == "sign":
-        return (numbers > 0).map({True: "positive", False: "negative"}), False
-    is_measured = (numbers % 1 != 0).any() or numbers.nunique() > MOST_NUMBERED_CLASSES
-    is_number = task == "number" or (task == "auto" and numbers.notna().all() and is_measured)
-    return (numbers, True) if is_number else (values.infer_objects(), False)
 
 
 def _predictions(

@@ -22,6 +22,8 @@ class Listing:
     "A table of ids and names, for the reasons and a column of names."
     sources: Annotated[list[str] | None, Parameter(consume_multiple=True, negative=())] = None
     "The ids to make lists for. By default, all."
+    save: Path | None = None
+    "A .hopkit file for the model, which `hopkit apply` takes."
     overall: Switch = False
     "One list for the whole graph."
     rating: str | None = None
@@ -122,12 +124,15 @@ def _suggest(
     from hopkit.io.writers import TABLE_SUFFIXES, write_rows
 
     check_output(output, TABLE_SUFFIXES, edges, listing.names, reading.nodes)
+    check_output(listing.save, [".hopkit"], edges)
     check_count("--top", top)
     with running.applied():
         graph = reading.read(edges)
         names = listing.names and read_names(listing.names, graph, encoding=reading.encoding)
         side_positions(graph, "source", listing.sources or [])  # refuse a wrong id before the work
         model.fit(graph)
+        if listing.save:
+            model.save(listing.save)
         table = model.top_links(
             top, per_node=not listing.overall, sources=listing.sources, names=names
         )
@@ -143,6 +148,7 @@ def _suggest(
     _describe_validation(summary, model, metric)
     _describe_lists(summary, table)
     summary.wrote(counted(len(table), "suggestion"), output)
+    summary.saved(listing.save)
     summary.show(running.json)
 
 

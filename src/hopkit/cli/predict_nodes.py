@@ -18,6 +18,7 @@ def predict_nodes(
     *,
     labels: Path,
     output: Output = None,
+    save: Path | None = None,
     label: str | None = None,
     node: str | None = None,
     labels_header: bool | None = None,
@@ -34,6 +35,7 @@ def predict_nodes(
         edges: A table of edges, or a .hopkit file.
         labels: A table of nodes and their labels. A node with several labels takes several rows.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        save: A .hopkit file for the model, which `hopkit apply` takes.
         label: The column of labels, by name or by position from 0.
         node: The column of ids in the labels table.
         labels_header: Whether the labels table opens with names. By default, the content decides.
@@ -46,6 +48,7 @@ def predict_nodes(
     from hopkit.tasks.node_classifier import NodeClassifier
 
     check_output(output, TABLE_SUFFIXES, edges, labels, reading.nodes)
+    check_output(save, [".hopkit"], edges)
     with running.applied():
         graph = reading.read(edges)
         known = read_labels(
@@ -62,6 +65,8 @@ def predict_nodes(
         model = NodeClassifier(graph.with_nodes(known.index), parts, running.random_state)
         scores = model.evaluate(known.index, known, n_folds)
         table = _predictions(model.fit(known.index, known), known)
+        if save:
+            model.save(save)
         if running.wants_data(output):
             write_table(table, output)
     summary, n_folds = summarise_graph(graph), min(n_folds, len(known))
@@ -71,6 +76,7 @@ def predict_nodes(
     n_predicted = model.graph_.n_nodes - len(known)
     summary.add(n_predicted=n_predicted)
     summary.wrote(f"{len(known):,} known and {counted(n_predicted, 'predicted node')}", output)
+    summary.saved(save)
     summary.show(running.json)
 
 

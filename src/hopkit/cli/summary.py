@@ -27,6 +27,10 @@ class Summary:
         if output is not None:
             self.add(f"Wrote {what} to {output}.", output=str(output))
 
+    def saved(self, path: Path | None) -> None:
+        if path is not None:
+            self.add(f"Saved the model to {path}.", model_file=str(path))
+
     def show(self, as_json: bool, file: TextIO | None = None) -> None:
         if as_json:
             print(json.dumps(self.facts, indent=2, default=str))
@@ -88,11 +92,12 @@ def describe_scores(summary: Summary, scores: "pd.DataFrame", n_folds: int) -> N
         **{f"{baseline}_baseline": scores.loc[metric, baseline]},
         scores=scores.to_dict("index"),
     )
-    for name, (model, simple, error) in scores.iterrows():
+    for name, (model, simple, error, *counts) in scores.iterrows():
         plain, rule = str(name).removesuffix("_given_count"), ""
         if metric == "micro_f1":
             rule = "  (best label, and any above threshold 0.5)"
             rule = rule if plain == name else "  (told the true label count)"
+        rule += "".join(f"  label counts {score:.3f}" for score in counts)
         shown = plain.replace("_f1", "-F1")
         summary.add(
             f"  {shown}  {model:.3f} +/- {error:.3f}  {baseline} baseline {simple:.3f}{rule}"

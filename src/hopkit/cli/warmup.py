@@ -33,6 +33,10 @@ def warmup() -> None:
         hk.link_features(graph, [(0, 1)], ["jaccard", "katz", "shortest_path"], distance="weight")
         for name in ("katz", "embedding_dot"):
             hk.top_links(graph, name)
+        pair = hk.from_graphs([graph, graph])
+        kernels = hk.WeisfeilerLehmanKernel(1), hk.ShortestPathKernel()
+        for kernel in (*kernels, hk.GraphletKernel(labels=True), hk.RandomWalkKernel(labels=True)):
+            kernel.fit_transform(pair)
         for metric in ("auc", "ndcg"):
             hk.LinkPredictor(metric).fit(graph).top_links()
         hk.graphlet_degree_vectors(graph.subgraph(graph.ids[:9]))

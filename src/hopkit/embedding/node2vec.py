@@ -12,10 +12,11 @@ from hopkit.embedding.skipgram import train
 from hopkit.embedding.walks import Corpus
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, positions_in
+from hopkit.store.models import Saveable
 
 
 @dataclass(eq=False, repr=False)
-class DeepWalk(BaseEstimator):  # type: ignore[misc]
+class DeepWalk(Saveable, BaseEstimator):  # type: ignore[misc]
     """Node vectors whose dot products tell which nodes meet on random walks.
 
     For each node u on a walk, each v near it, and K negatives n drawn by visits to the power 3/4,

@@ -128,7 +128,9 @@ def run_sum(
     return total
 
 
-def each(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+def each(
+    task: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
+) -> list[Result]:
     """Call `task` on items that each deserve a thread, such as folds."""
     chunks = run(
         lambda start, stop: [task(item) for item in items[start:stop]],

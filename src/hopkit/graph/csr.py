@@ -100,8 +100,8 @@ class CSR(NamedTuple):
         shape = (self.n_nodes, self.n_nodes)
         return sparse.csr_array((data, indices.astype(kind), indptr.astype(kind)), shape=shape)
 
-    def transposed(self) -> "CSR":
-        indptr = offsets(np.bincount(self.indices, minlength=self.n_nodes))
+    def transposed(self, n_columns: int | None = None) -> "CSR":
+        indptr = offsets(np.bincount(self.indices, minlength=n_columns or self.n_nodes))
         indices, values = np.empty_like(self.indices), np.empty_like(self.values)
         _transpose(*self, indptr[:-1].copy(), indices, values)
         return CSR(frozen(indptr), frozen(indices), frozen(values))

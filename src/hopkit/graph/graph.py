@@ -193,6 +193,10 @@ class Graph:
         halved_loops = np.where(both.owners() == both.indices, both.values / 2, both.values)
         return Graph(self.ids, both._replace(values=frozen(halved_loops)))
 
+    def plain(self) -> "Graph":
+        """The nodes and edges with no direction, weights, self-loops or attributes."""
+        return Graph(self.ids, self.without_direction().adjacency(None).without_loops())
+
     def with_nodes(self, nodes: Any) -> "Graph":
         """This graph with more nodes.
 

@@ -91,7 +91,7 @@ def from_networkx(
     sources, targets = (
         np.fromiter((place[edge[end]] for edge in edges), np.uint32, len(edges)) for end in (0, 1)
     )
-    attributes = _table([data for _, _, data in edges])
+    attributes = attribute_table([data for _, _, data in edges])
     weights = None
     if weight is not None and weight in attributes:
         del attributes[weight]
@@ -109,11 +109,11 @@ def from_networkx(
         attributes=attributes.rename(columns=reserved),
         duplicates=duplicates,
     )
-    nodes = _table([data for _, data in graph.nodes(data=True)])
+    nodes = attribute_table([data for _, data in graph.nodes(data=True)])
     return result if nodes.empty else replace(result, _node_table=nodes)
 
 
-def _table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:
+def attribute_table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:
     return pd.DataFrame(records) if any(records) else pd.DataFrame()
 
 
@@ -127,13 +127,15 @@ def to_networkx(graph: Graph) -> "nx.Graph":
     nodes = graph.nodes
     if graph.bipartite:
         nodes["bipartite"] = graph.ids.codes[0]
-    result.add_nodes_from(zip(graph.ids.tolist(), _records(nodes), strict=True))
+    result.add_nodes_from(zip(graph.ids.tolist(), row_dictionaries(nodes), strict=True))
     sources, targets = (graph.ids[end].tolist() for end in graph.endpoints())
-    result.add_edges_from(zip(sources, targets, _records(graph.edges.iloc[:, 2:]), strict=True))
+    result.add_edges_from(
+        zip(sources, targets, row_dictionaries(graph.edges.iloc[:, 2:]), strict=True)
+    )
     return result
 
 
-def _records(table: pd.DataFrame) -> list[dict[Hashable, Any]]:
+def row_dictionaries(table: pd.DataFrame) -> list[dict[Hashable, Any]]:
     """Each row as a dictionary without its missing values."""
     records: list[dict[Hashable, Any]] = [{} for _ in range(len(table))]
     for name, column in table.items():

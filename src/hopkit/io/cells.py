@@ -59,6 +59,7 @@ def typed(column: Any, separator: str, *, quantity: bool = False) -> pd.Series:
     if (floats := _floats(column)) is None:
         present = pc.if_else(pc.is_in(column, MISSING), None, column)
         if present.null_count < len(present) and (floats := _floats(present)) is None:
+            present = pc.replace_substring(present, "\N{MINUS SIGN}", "-")
             floats = _floats(_without_local_marks(present, separator))
     if floats is not None and (quantity or not _any_match(column, r"^0\d")):
         return floats.to_pandas()

@@ -22,6 +22,7 @@ from hopkit.graph.columns import (
 )
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, check_most_match, locate, some_of
+from hopkit.graph.keys import from_keys
 from hopkit.io.cells import MISSING, exact_integers
 from hopkit.io.layout import NUMBER
 from hopkit.io.table import (
@@ -96,6 +97,12 @@ def read_nodes(path: PathLike, graph: Graph, *, encoding: str | None = None) -> 
     return pd.DataFrame(attributes, index=range(len(ids))).set_axis(ids)
 
 
+def read_ids(path: PathLike, known: pd.Index, *, encoding: str | None = None) -> pd.Index:
+    """Read a list of some of the known ids, or the id column of a table."""
+    edgeless = Graph(known, from_keys(np.zeros(0, np.int64), len(known), directed=False))
+    return read_nodes(path, edgeless, encoding=encoding).index
+
+
 def read_names(path: PathLike, graph: Graph, *, encoding: str | None = None) -> pd.Series:
     """Read a name for some nodes: a column named title, name or label, or else the first other."""
     table = _read(path, graph, None, encoding, (None,))
@@ -105,10 +112,10 @@ def read_names(path: PathLike, graph: Graph, *, encoding: str | None = None) -> 
         raise HopkitError(f"{path} needs a column of ids and a column of names")
     usual = [at for at in others if folded(table.names[at]).endswith(("title", "name", "label"))]
     names = table.columns[(usual or others)[0]].cast(pa.string()).to_pandas()
-    return names.set_axis(_plain_ids(table, ids_at)).loc[lambda names: names != ""]
+    return names.set_axis(plain_ids(table, ids_at)).loc[lambda names: names != ""]
 
 
-def _plain_ids(table: Table, at: int) -> pd.Index:
+def plain_ids(table: Table, at: int) -> pd.Index:
     [column] = table.ids(at)
     return as_index(column if isinstance(column, np.ndarray) else column.to_pylist())
 
@@ -184,6 +191,13 @@ def _label_column(table: Table, ids_at: int) -> int:
     )
 
 
+def label_or_number(table: Table, at: int) -> pd.Series:
+    """Measurements if any value has a fraction, and otherwise labels."""
+    numbers = table.values(at)
+    is_measured = numbers.dtype.kind == "f" and (numbers.dropna() % 1 != 0).any()
+    return numbers if is_measured else label_values(table, at)
+
+
 def label_values(table: Table, at: int) -> pd.Series:
     """Labels are names too, so they are integers only if all of them are written as such."""
     if table.separator is None:
@@ -200,7 +214,7 @@ def label_values(table: Table, at: int) -> pd.Series:
 
 
 def _ids(table: Table, ids_at: int, graph: Graph) -> pd.Index:
-    ids = _plain_ids(table, ids_at)
+    ids = plain_ids(table, ids_at)
     if not graph.bipartite:
         return ids
     if (at := position_of(table.names, {"side"})) is not None:

@@ -9,7 +9,7 @@ from hopkit.errors import HopkitError
 from hopkit.graph.columns import Column, edge_roles, find_column
 from hopkit.graph.graph import Graph
 from hopkit.io.edges import edge_table
-from hopkit.io.nodes import label_values
+from hopkit.io.nodes import label_or_number
 from hopkit.store.atomic import PathLike
 
 
@@ -42,9 +42,7 @@ def read_pairs(
         for side, end in zip(("source", "target"), ends, strict=True)
     }
     if at is not None:
-        numbers = table.values(at)
-        are_measured = numbers.dtype.kind == "f" and (numbers.dropna() % 1 != 0).any()
-        columns["label"] = numbers if are_measured else label_values(table, at)
+        columns["label"] = label_or_number(table, at)
     for other, name in roles.others(table.names).items():
         columns.setdefault(name, table.values(other))
     pairs = pd.DataFrame(columns)

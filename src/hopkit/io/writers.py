@@ -60,10 +60,7 @@ def write_embedding(vectors: pd.DataFrame, path: PathLike | None) -> None:
     if suffix in TABLE_SUFFIXES:
         write_table(vectors if vectors.index.nlevels > 1 else vectors.rename_axis("node"), path)
     elif suffix == ".npz":
-        ids = vectors.index
-        names = ids.to_numpy() if ids.dtype.kind == "i" else np.array(_names(ids).to_pylist(), str)
-        with _opened(path) as file:
-            np.savez(file, ids=names, vectors=vectors.to_numpy())
+        _write_npz(vectors, "vectors", path)
     else:
         words = _words(vectors.index)
         table = _with_ids(vectors.reset_index(drop=True)).drop_columns("node")
@@ -74,6 +71,21 @@ def write_embedding(vectors: pd.DataFrame, path: PathLike | None) -> None:
                 numbers = lines.flatten().cast(pa.string())
                 own = words[first : first + len(part)]
                 file.write(_lines(pc.binary_join_element_wise(own, numbers, " ")))
+
+
+def write_matrix(matrix: pd.DataFrame, path: PathLike | None) -> None:
+    """Write a table of numbers, or in .npz the arrays "ids" and "matrix"."""
+    if output_suffix(path, (*TABLE_SUFFIXES, ".npz")) == ".npz":
+        _write_npz(matrix, "matrix", path)
+    else:
+        write_table(matrix, path)
+
+
+def _write_npz(table: pd.DataFrame, name: str, path: PathLike | None) -> None:
+    ids = table.index
+    names = ids.to_numpy() if ids.dtype.kind == "i" else np.array(_names(ids).to_pylist(), str)
+    with _opened(path) as file:
+        np.savez(file, ids=names, **{name: table.to_numpy()})
 
 
 def check_names(ids: pd.Index, path: PathLike | None) -> None:

@@ -42,7 +42,7 @@ def role_features(
     """
     if check_count("depth", depth, least=0) > MOST_DEPTH:
         raise HopkitError(f"depth must be at most {MOST_DEPTH}, not {depth}")
-    simple = Graph(graph.ids, graph.without_direction().adjacency(None).without_loops())
+    simple = graph.plain()
     degrees = simple.csr.degrees()
     newest = _local_counts(graph, simple) if base is None else _given(graph, base)
     kept, seen = dict(newest), set(map(_bins, newest.values())) if prune else set()

@@ -69,6 +69,13 @@ def encode(samples: Array, y: Any) -> tuple[Array, Labels]:
     return distinct, Labels(np.asarray(names), matrix, "lists" if several else "single")
 
 
+def as_numbers(y: Any, n: int) -> Array:
+    values: Array = pd.to_numeric(pd.Series(np.ravel(y)), errors="coerce").to_numpy(np.float64)
+    if len(values) != n or not n or not np.isfinite(values).all():
+        raise HopkitError(f"y must hold a finite number for each of the {n:,} samples")
+    return values
+
+
 def _n_rows(y: Any) -> int:
     return int(y.shape[0]) if hasattr(y, "shape") else len(y)
 

@@ -15,6 +15,7 @@ from hopkit.errors import HopkitError, check_count, check_graph
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, check_most_match, locate, some_of
 from hopkit.primitives.random import seed_from
+from hopkit.store.models import Saveable
 from hopkit.tasks.labels import Labels, decide, decode, encode
 from hopkit.tasks.linear import fit_best, fitting
 from hopkit.tasks.metrics import agreement, score_table
@@ -22,7 +23,7 @@ from hopkit.tasks.node_inputs import candidate_tables
 
 
 @dataclass(eq=False, repr=False)
-class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class NodeClassifier(ClassifierMixin, Saveable, BaseEstimator):  # type: ignore[misc]
     """A classifier whose samples are the ids of a graph's nodes.
 
     It is logistic regression on features that never see a label. A node may have one label or
@@ -57,7 +58,7 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.graph_, samples, labels, tables = self._prepare(X, y)
         with fitting():
             self._model = fit_best(tables, samples, labels)
-        self._table, self._labels = tables[self._model.features], labels.take(samples[:0])
+        self._table, self.labels_ = tables[self._model.features], labels.take(samples[:0])
         self.classes_, self.features_ = labels.classes, self._model.features
         return self
 
@@ -79,7 +80,7 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         Where a node may have several, it gets its likeliest and any other with a chance above 1/2.
         """
-        return decode(decide(self.predict_proba(X), self._labels.multilabel), self._labels)
+        return decode(decide(self.predict_proba(X), self.labels_.multilabel), self.labels_)
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy, or micro-F1 where a node may have several labels."""
@@ -91,7 +92,7 @@ class NodeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positions = locate(self.graph_.ids, distinct)
         with fitting():
             chances = self._model.chances(self._table[positions] * (positions >= 0)[:, None])
-        return agreement(truth, chances, self._labels)
+        return agreement(truth, chances, self.labels_)
 
     def evaluate(self, X: Any, y: Any, n_folds: int = 5) -> pd.DataFrame:
         """Cross-validated scores, beside those of always giving the commonest label.

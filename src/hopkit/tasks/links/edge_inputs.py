@@ -4,6 +4,9 @@ The graph's features leave out the pair's own edge, so they mean the same whethe
 Edge weights and attributes other than the type are not used, since one is often the answer.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -29,14 +32,43 @@ RANK = 8
 PATH_BUDGET = 2e9  # nanoseconds
 
 
+@dataclass(frozen=True)
 class EdgeInputs:
-    def __init__(self, graph: Graph, pairs: Pairs, labels: pd.DataFrame) -> None:
-        """`pairs` and `labels`, as they were given, show whether the edge type is the label."""
-        self.graph = graph
-        self.plain = Graph(graph.ids, graph.without_direction().adjacency(None).without_loops())
-        self.is_symmetric = not (graph.directed or graph.bipartite)
-        self.attributes = _node_attributes(graph)
-        self.typed = _typed_rows(graph, pairs, labels)
+    graph: Graph
+    uses_edge_types: bool
+
+    @classmethod
+    def of(cls, graph: Graph, pairs: Pairs, labels: pd.DataFrame) -> "EdgeInputs":
+        """`labels` has a row for each label of a pair, indexed by the pair's number."""
+        return cls(graph, _has_other_types(graph, pairs, labels))
+
+    @property
+    def is_symmetric(self) -> bool:
+        return not (self.graph.directed or self.graph.bipartite)
+
+    @cached_property
+    def plain(self) -> Graph:
+        return self.graph.plain()
+
+    @cached_property
+    def attributes(self) -> Array:
+        return _node_attributes(self.graph)
+
+    @cached_property
+    def typed(self) -> list[CSR]:
+        """Rows for the neighbours of each node type, and for the edges of each edge type."""
+        graph, plain, found = self.graph, self.plain.csr, []
+        if position_of(list(graph.nodes), NODE_TYPES) is not None:
+            codes, names = node_types(graph, None)
+            found += [
+                plain.keep(codes[plain.indices] == at) for at in range(len(names[:MOST_CATEGORIES]))
+            ]
+        if self.uses_edge_types and (types := _edge_types(rows := rows_of(graph))) is not None:
+            for kind in types.value_counts().sort_index().nlargest(MOST_CATEGORIES).index:
+                found.append(
+                    build_graph(graph.ids, *ends_of(rows[types == kind]), directed=False).csr
+                )
+        return found
 
     def structure(self, pairs: Pairs) -> tuple[list[Array], list[list[Array]]]:
         """Columns for the pair, and for each of its ends."""
@@ -128,31 +160,20 @@ def _node_attributes(graph: Graph) -> Array:
     return np.array(columns).T
 
 
-def _typed_rows(graph: Graph, pairs: Pairs, labels: pd.DataFrame) -> list[CSR]:
-    """Rows for the neighbours of each node type, and for the edges of each edge type."""
-    plain, found = graph.without_direction().adjacency(None).without_loops(), []
-    if position_of(list(graph.nodes), NODE_TYPES) is not None:
-        codes, types = node_types(graph, None)
-        found += [
-            plain.keep(codes[plain.indices] == at) for at in range(len(types[:MOST_CATEGORIES]))
-        ]
-    rows = rows_of(graph)
-    if (at := position_of(list(rows.columns), EDGE_TYPES)) is None:
-        return found
-    types, keys = (
-        rows.iloc[:, at].map(str, na_action="ignore"),
-        edge_keys(*ends_of(rows), graph.directed),
-    )
-    given = pd.DataFrame(
-        {"key": edge_keys(*pairs, graph.directed)[labels.index], "label": labels["label"]}
-    )
-    met = given.drop_duplicates("key").merge(pd.DataFrame({"key": keys, "type": types}), on="key")
-    # If types give labels away, those of pairs held out for testing would leak through neighbours.
-    is_label = set(labels["label"].map(str)) & set(types.dropna())
-    if is_label or (
-        len(met) and met.groupby("type")["label"].nunique().max() == 1 < met["label"].nunique()
-    ):
-        return found
-    for kind in types.value_counts().sort_index().nlargest(MOST_CATEGORIES).index:
-        found.append(build_graph(graph.ids, *ends_of(rows[types == kind]), directed=False).csr)
-    return found
+def _edge_types(rows: pd.DataFrame) -> pd.Series | None:
+    at = position_of(list(rows.columns), EDGE_TYPES)
+    return None if at is None else rows.iloc[:, at].map(str, na_action="ignore")
+
+
+def _has_other_types(graph: Graph, pairs: Pairs, labels: pd.DataFrame) -> bool:
+    """Whether there are edge types that do not restate the labels.
+
+    If they did, the labels of pairs held out for testing would leak through their neighbours.
+    """
+    if (types := _edge_types(rows := rows_of(graph))) is None:
+        return False
+    given = labels.assign(key=edge_keys(*pairs, graph.directed)[labels.index])
+    typed = pd.DataFrame({"key": edge_keys(*ends_of(rows), graph.directed), "type": types})
+    met = given.drop_duplicates("key").merge(typed, on="key")
+    is_renamed = met.groupby("type")["label"].nunique().max() == 1 < met["label"].nunique()
+    return not is_renamed and set(labels["label"].map(str)).isdisjoint(types.dropna())

@@ -17,7 +17,8 @@ from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.pairs import Pairs, as_pairs
 from hopkit.primitives.random import seed_from
-from hopkit.tasks.labels import Labels, decide, decode, encode
+from hopkit.store.models import Saveable
+from hopkit.tasks.labels import Labels, as_numbers, decide, decode, encode
 from hopkit.tasks.links.edge_inputs import EdgeInputs
 from hopkit.tasks.metrics import agreement, number_scores, score_table
 from hopkit.tasks.trees import Trees, fit_trees
@@ -26,7 +27,7 @@ INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
-class _Column:
+class EdgeColumn:
     """The model of one class against the rest, or of the number."""
 
     values: Array  # of the known pairs
@@ -35,16 +36,16 @@ class _Column:
 
 
 @dataclass(frozen=True)
-class _Fitted:
+class EdgeFit:
     inputs: EdgeInputs
     known: Pairs
-    columns: list[_Column]
+    columns: list[EdgeColumn]
 
     def predict(self, pairs: Pairs) -> Array:
         """A column of chances for each class, or one of numbers."""
         structure = self.inputs.structure(pairs)
 
-        def predicted(column: _Column) -> Array:
+        def predicted(column: EdgeColumn) -> Array:
             values = column.values.astype(np.float64)
             if column.trees is None or pairs.size == 0:
                 return np.full(pairs.size, values.mean())
@@ -56,15 +57,15 @@ class _Fitted:
             return np.transpose(each(predicted, self.columns, "Predicting"))
 
 
-def _fit(inputs: EdgeInputs, known: Pairs, targets: Array, seed: int) -> _Fitted:
+def _fit(inputs: EdgeInputs, known: Pairs, targets: Array, seed: int) -> EdgeFit:
     """A pair's features come from the labels of the other folds, never from its own."""
     folds = _folds(known, INNER_FOLDS, seed)
     tests = [folds == fold for fold in np.unique(folds)]
     structures = [inputs.structure(known.take(test)) for test in tests]
 
-    def fitted(values: Array) -> _Column:
+    def fitted(values: Array) -> EdgeColumn:
         if len(tests) < 2 or values.min() == values.max():
-            return _Column(values, None, False)
+            return EdgeColumn(values, None, False)
         numbers = values.astype(np.float64)
         are_lengths = values.dtype != np.bool_ and inputs.can_add_along_paths(known, numbers)
         rows = [
@@ -78,10 +79,10 @@ def _fit(inputs: EdgeInputs, known: Pairs, targets: Array, seed: int) -> _Fitted
         ]
         y = np.concatenate([values[test] for test in tests])
         trees = fit_trees(np.vstack(rows), y, seed, max_iter=100, learning_rate=0.07, max_depth=5)
-        return _Column(values, trees, are_lengths)
+        return EdgeColumn(values, trees, are_lengths)
 
     with serial_blas():
-        return _Fitted(inputs, known, each(fitted, list(targets.T), "Learning"))
+        return EdgeFit(inputs, known, each(fitted, list(targets.T), "Learning"))
 
 
 def _folds(pairs: Pairs, n_folds: int, seed: int) -> Array:
@@ -91,9 +92,13 @@ def _folds(pairs: Pairs, n_folds: int, seed: int) -> Array:
 
 
 @dataclass(eq=False, repr=False)
-class _EdgeModel(BaseEstimator):  # type: ignore[misc]
+class _EdgeModel(Saveable, BaseEstimator):  # type: ignore[misc]
     graph: Graph
     random_state: int | None = 0
+
+    @property
+    def graph_(self) -> Graph:
+        return self.graph
 
     def _pairs(self, X: Any) -> Pairs:
         check_graph(self.graph)
@@ -136,23 +141,23 @@ class EdgeClassifier(ClassifierMixin, _EdgeModel):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         inputs, known, labels = self._prepare(X, y)
         self._fitted = _fit(inputs, known, _targets(labels), seed_from(self.random_state, "edges"))
-        self._labels, self.classes_ = labels.take(np.arange(0)), labels.classes
+        self.labels_, self.classes_ = labels.take(np.arange(0)), labels.classes
         return self
 
     def predict_proba(self, X: Any) -> Array:
         check_is_fitted(self, "classes_")
-        return _chances(self._fitted.predict(self._pairs(X)), self._labels)
+        return _chances(self._fitted.predict(self._pairs(X)), self.labels_)
 
     def predict(self, X: Any) -> Array:
         """Labels in the form that `fit` was given, chosen as by `NodeClassifier.predict`."""
-        return decode(decide(self.predict_proba(X), self._labels.multilabel), self._labels)
+        return decode(decide(self.predict_proba(X), self.labels_.multilabel), self.labels_)
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy, or micro-F1 where a pair may have several labels."""
         check_is_fitted(self, "classes_")
         keys, truth = encode(self._pairs(X).keys(), y)
-        chances = _chances(self._fitted.predict(Pairs.from_keys(keys)), self._labels)
-        return agreement(truth, chances, self._labels)
+        chances = _chances(self._fitted.predict(Pairs.from_keys(keys)), self.labels_)
+        return agreement(truth, chances, self.labels_)
 
     def evaluate(self, X: Any, y: Any, n_folds: int = 5) -> pd.DataFrame:
         """As `NodeClassifier.evaluate`. A pair and its reverse are held out together."""
@@ -168,7 +173,7 @@ class EdgeClassifier(ClassifierMixin, _EdgeModel):  # type: ignore[misc]
             )
         known, (rows, classes) = Pairs.from_keys(keys), np.nonzero(labels.matrix)
         given = pd.DataFrame({"label": labels.classes[classes]}, rows)
-        return EdgeInputs(self.graph, known, given), known, labels
+        return EdgeInputs.of(self.graph, known, given), known, labels
 
 
 def _targets(labels: Labels) -> Array:
@@ -206,13 +211,11 @@ class EdgeRegressor(RegressorMixin, _EdgeModel):  # type: ignore[misc]
 
     def _prepare(self, X: Any, y: Any) -> tuple[EdgeInputs, Pairs, Array]:
         known = self._pairs(X)
-        values = pd.to_numeric(pd.Series(np.ravel(y)), errors="coerce").to_numpy(np.float64)
-        if len(values) != known.size or not len(values) or not np.isfinite(values).all():
-            raise HopkitError(f"y must hold a finite number for each of the {known.size:,} pairs")
+        values = as_numbers(y, known.size)
         order = np.lexsort((values, known.keys()))
         known, values = known.take(order), values[order]
         return (
-            EdgeInputs(self.graph, known, pd.DataFrame({"label": values})),
+            EdgeInputs.of(self.graph, known, pd.DataFrame({"label": values})),
             known,
             values[:, None],
         )

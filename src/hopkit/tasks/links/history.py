@@ -88,7 +88,7 @@ class History:
     @cached_property
     def plain(self) -> Graph:
         """The links without direction, weights or self-loops."""
-        return Graph(self.graph.ids, self.links.without_direction().adjacency(None).without_loops())
+        return self.links.plain()
 
     @cached_property
     def ends(self) -> tuple[Array, Array]:

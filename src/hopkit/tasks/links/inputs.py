@@ -3,12 +3,13 @@
 Everything here is computed on a graph that lacks the pairs in question.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hopkit.arrays import Array
+from hopkit.graph.graph import Graph
 from hopkit.graph.pairs import Pairs, edge_values
 from hopkit.graph.rows import rows_of
 from hopkit.links import local, paths
@@ -29,18 +30,28 @@ HALF_LIVES = (0.01, 0.05, 0.25)  # as shares of the time spanned
 UNREACHABLE = 1000
 
 
+@dataclass(frozen=True)
 class PairInputs:
-    """Args:
-    thorough: Add the features that matter for distant pairs.
-    span: The time that the half-lives are shares of, which is one for all of a model's graphs.
-    """
+    history: History
+    thorough: bool  # add the features that matter for distant pairs
+    span: float  # the time that the half-lives are shares of; one for all of a model's graphs
 
-    def __init__(self, history: History, thorough: bool, span: float) -> None:
-        self.history, self.plain, self.thorough = history, history.plain, thorough
-        self.degrees = self.plain.csr.degrees()
-        links = history.links
-        self.faded = [faded_by(links, share * span) for share in HALF_LIVES if links.timed]
-        self.is_symmetric = not (links.directed or links.bipartite)
+    @property
+    def plain(self) -> Graph:
+        return self.history.plain
+
+    @property
+    def is_symmetric(self) -> bool:
+        return not (self.history.graph.directed or self.history.graph.bipartite)
+
+    @cached_property
+    def degrees(self) -> Array:
+        return self.plain.csr.degrees()
+
+    @cached_property
+    def faded(self) -> list[Graph]:
+        links = self.history.links
+        return [faded_by(links, share * self.span) for share in HALF_LIVES if links.timed]
 
     def candidates(self, request: Request) -> Pairs:
         """Pairs that are near by walks of up to five steps, or have a popular or active target."""

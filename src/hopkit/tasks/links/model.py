@@ -1,7 +1,7 @@
 """What `LinkPredictor` and `Recommender` do alike once they have chosen a method."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,10 @@ from hopkit.links.best import Ranking, Request, best_of
 from hopkit.links.features import ranking_table
 from hopkit.links.scorers import Product, Ranker
 from hopkit.primitives.random import seed_from
+from hopkit.store.models import Saveable
 from hopkit.tasks.links.evaluation import Evaluation, Trial, try_methods
 from hopkit.tasks.links.history import History
+from hopkit.tasks.links.learned import LEARNED
 from hopkit.tasks.links.reasons import reasons
 from hopkit.tasks.links.split import Split, split_edges
 
@@ -68,24 +70,39 @@ class Padded:
         return merged._replace(scores=np.maximum(merged.scores, 0))
 
 
-class LinkModel(BaseEstimator):  # type: ignore[misc]
-    """Attributes:
-    method_: The name of the method that was chosen.
-    validation_: Its `Evaluation` on links hidden from the training graph, or None if the graph
-        was too small. Its table has every method that was tried.
-    tied_: The methods that validation could not tell from the chosen one.
-    rating_, min_rating_: The column that said which rows are links, or None, and from what value.
+class LinkModel(Saveable, BaseEstimator):  # type: ignore[misc]
+    """A fitted link model.
+
+    Attributes:
+        method_: The name of the method that was chosen.
+        validation_: Its `Evaluation` on links hidden from the training graph, or None if the
+            graph was too small. Its table has every method that was tried.
+        tied_: The methods that validation could not tell from the chosen one.
+        rating_, min_rating_: The column that said which rows are links, or None, and the bar.
     """
+
+    @property
+    def graph_(self) -> Graph:
+        return self._history.graph
+
+    def _baselines(self) -> dict[str, Ranker]:
+        raise NotImplementedError
+
+    @cached_property
+    def _methods(self) -> dict[str, Ranker]:
+        learned: dict[str, Ranker] = {LEARNED: self._learned} if self._learned else {}
+        return learned | self._baselines()
 
     def _adopt(
         self,
         history: History,
-        methods: Mapping[str, Ranker],
+        learned: Ranker | None,
         chosen: str,
         trial: Trial | None,
         metric: str,
     ) -> None:
-        self._history, self._methods, self.method_ = history, dict(methods), chosen
+        self.__dict__.pop("_methods", None)  # those of an earlier fit
+        self._history, self._learned, self.method_ = history, learned, chosen
         self.validation_ = trial and trial.evaluation(chosen)
         self.tied_ = trial.tied_with(metric, chosen) if trial else []
         self.rating_ = history.rules.rating

@@ -58,15 +58,15 @@ class LinkPredictor(LinkModel):
         if not len(history.plain.csr.indices):
             raise HopkitError("the graph has no links to learn from")
         history.request(self.k)  # a wrong type is refused before the work
-        trial, methods = self._validate(history), baselines(history)
-        chosen = _choose(trial, self.metric) if trial else next(iter(methods))
-        if chosen == LEARNED:
-            if (learned := self._learn(history)) is None:
-                chosen = next(iter(methods))
-            else:
-                methods = {LEARNED: learned, **methods}
-        self._adopt(history, methods, chosen, trial, self.metric)
+        trial, fallback = self._validate(history), next(iter(baselines(history)))
+        chosen = _choose(trial, self.metric) if trial else fallback
+        learned = self._learn(history) if chosen == LEARNED else None
+        chosen = fallback if chosen == LEARNED and learned is None else chosen
+        self._adopt(history, learned, chosen, trial, self.metric)
         return self
+
+    def _baselines(self) -> dict[str, Ranker]:
+        return baselines(self._history)
 
     def _learn(self, history: History) -> Ranker | None:
         seed = seed_from(self.random_state, "links")

@@ -104,22 +104,25 @@ class Recommender(LinkModel):
         chosen = self.method
         if chosen == "auto":
             chosen = str(trial.table["ndcg"].idxmax()) if trial else names[0]
-        methods = {name: METHODS[name][0](history, **own) for name, own in settings.items()}
-        methods |= self._learned(history) if chosen == LEARNED else {}
-        chosen = chosen if chosen in methods else names[0]
+        learned = self._learn(history) if chosen == LEARNED else None
+        chosen = names[0] if chosen == LEARNED and learned is None else chosen
         self._adopt(
             history,
-            methods,
+            learned,
             chosen,
             trial if trial and chosen in trial.table.index else None,
             "ndcg",
         )
-        self.settings_ = settings.get(chosen, {})
+        self._settings, self.settings_ = settings, settings.get(chosen, {})
         return self
 
-    def _learned(self, history: History) -> dict[str, Ranker]:
-        learned = learn(history, True, None, seed_from(self.random_state, "links"))
-        return {LEARNED: learned} if learned else {}
+    def _baselines(self) -> dict[str, Ranker]:
+        return {
+            name: METHODS[name][0](self._history, **own) for name, own in self._settings.items()
+        }
+
+    def _learn(self, history: History) -> Ranker | None:
+        return learn(history, True, None, seed_from(self.random_state, "links"))
 
     def _validate(self, history: History, settings: dict[str, dict[str, float]]) -> Trial | None:
         """Put each method's best settings in `settings`, and compare the methods with those."""
@@ -137,7 +140,9 @@ class Recommender(LinkModel):
             rankers = [METHODS[name][0](past, **own) for own in grid]
             best = int(np.argmax([tried({name: x}).table["ndcg"].iloc[0] for x in rankers]))
             settings[name], methods[name] = grid[best], rankers[best]
-        return tried(methods | (self._learned(past) if self.method in ("auto", LEARNED) else {}))
+        if self.method in ("auto", LEARNED) and (learned := self._learn(past)):
+            methods[LEARNED] = learned
+        return tried(methods)
 
 
 def _settings(name: str) -> list[dict[str, float]]:

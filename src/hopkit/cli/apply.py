@@ -1,0 +1,84 @@
+"""The command that uses a saved model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hopkit.cli.graph_sets import SET_READING, SetReading, graph_predictions
+from hopkit.cli.options import RUNNING, Output, Running, check_output
+from hopkit.cli.summary import Summary, counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STRANGE = 0.5  # share of unseen patterns
+
+
+def apply(
+    model: Path,
+    data: Path,
+    *,
+    output: Output = None,
+    reading: SetReading = SET_READING,
+    running: Running = RUNNING,
+) -> None:
+    """Use a saved model on new graphs, or on nodes or pairs of its own graph.
+
+    Args:
+        model: A .hopkit file from --save, or from a model's save in Python.
+        data: Graphs, for a graph model or kernel. A table of pairs, for a link or edge model. A
+            table of ids, for a node model or an embedding.
+        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+    """
+    import pandas as pd
+
+    from hopkit.io.writers import TABLE_SUFFIXES, write_table
+    from hopkit.store.models import load
+
+    check_output(output, TABLE_SUFFIXES, model, data, reading.nodes)
+    with running.applied():
+        fitted, summary = load(model), Summary()
+        if hasattr(fitted, "substructures"):
+            graphs, _, summary = reading.read(data)
+            table = graph_predictions(fitted, graphs)
+            n_strange = int((table["unseen"] > STRANGE).sum())
+            summary.add(
+                f"{counted(n_strange, 'graph')} mostly of patterns that training never saw.",
+                n_strange=n_strange,
+            )
+        elif hasattr(fitted, "graphs_"):
+            graphs, _, summary = reading.read(data)
+            table = pd.DataFrame(fitted.transform(graphs), graphs.ids, fitted.graphs_.ids)
+        else:
+            table = _within_its_graph(fitted, data, reading.encoding)
+        if running.wants_data(output):
+            write_table(table, output)
+    summary.add(
+        f"Applied a {type(fitted).__name__}.", model=type(fitted).__name__, n_rows=len(table)
+    )
+    summary.wrote(counted(len(table), "row"), output)
+    summary.show(running.json)
+
+
+def _within_its_graph(model: Any, data: Path, encoding: str | None) -> "pd.DataFrame":
+    import numpy as np
+    import pandas as pd
+
+    from hopkit.io.nodes import read_ids
+    from hopkit.io.pairs import read_pairs
+    from hopkit.tasks.labels import prediction_rows
+    from hopkit.tasks.node_classifier import NodeClassifier
+
+    if hasattr(model, "embedding_"):
+        return model.transform(read_ids(data, model.embedding_.index, encoding=encoding))
+    graph = model.graph_
+    if isinstance(model, NodeClassifier):
+        samples = graph.ids[graph.positions(read_ids(data, graph.ids, encoding=encoding))]
+    else:
+        pairs = read_pairs(data, graph=graph, encoding=encoding)
+        samples = pd.MultiIndex.from_frame(pairs.iloc[:, :2])
+    if hasattr(model, "score_pairs"):
+        return pd.DataFrame({"score": model.score_pairs(samples)}, samples)
+    if not hasattr(model, "predict_proba"):
+        return pd.DataFrame({"value": model.predict(samples)}, samples)
+    rows = prediction_rows(model.predict_proba(samples), np.arange(0), model.labels_)
+    return rows.drop(columns="known").set_axis(samples[rows.index])

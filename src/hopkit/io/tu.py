@@ -1,0 +1,101 @@
+"""The folder layout of the TUDataset collection (Morris et al., 2020)."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hopkit.arrays import Array
+from hopkit.errors import HopkitError
+from hopkit.graph.build_set import build_set
+from hopkit.graph.graph_set import LABEL, GraphSet
+from hopkit.io.table import Table, text_table
+from hopkit.io.text import TextRows, read_utf8
+
+
+def read_tu(folder: Path, directed: bool) -> tuple[GraphSet, Array | None]:
+    found = sorted(x for x in folder.iterdir() if x.name.lower().endswith(("_a.txt", "_a.txt.gz")))
+    if len({x.name.lower().removesuffix(".gz") for x in found}) != 1:
+        raise HopkitError(
+            f"{folder} must hold one TU data set, with one file named like NAME_A.txt"
+        )
+    prefix = found[0].name.lower().removesuffix(".gz").removesuffix("a.txt")
+    files = {x.name.lower().removesuffix(".gz"): x for x in sorted(folder.iterdir())}
+
+    def read(part: str, n_rows: int | None = None, of: str = "") -> Table | None:
+        path = files.get(f"{prefix}{part}.txt")
+        if path is None or not (text := read_utf8(path, None)).strip():
+            return None
+        table = text_table(TextRows(text, str(path), lambda row: False), header=False)
+        if n_rows is not None and len(table) != n_rows:
+            raise HopkitError(f"{path} has {len(table):,} rows, and there are {n_rows:,} {of}")
+        return table
+
+    if (indicator := read("graph_indicator")) is None:
+        raise HopkitError(f"{folder} has no {found[0].name.split('_A.')[0]}_graph_indicator.txt")
+    [owners] = _positions(indicator, 1, len(indicator), "graph")
+    ends = np.zeros((2, 0), np.int64)
+    if (pairs := read("a")) is not None:
+        ends = _positions(pairs, 2, len(owners), "node")
+        if (crosses := owners[ends[0]] != owners[ends[1]]).any():
+            raise HopkitError(f"{pairs.where(int(crosses.argmax()))}this edge joins two graphs")
+
+    def attributes(kind: str, n_rows: int) -> pd.DataFrame:
+        columns = {}
+        if labels := read(f"{kind}_labels", n_rows, f"{kind}s"):
+            parts = [labels.values(at) for at in range(len(labels.columns))]
+            columns[LABEL] = _joined(parts)
+        if numbers := read(f"{kind}_attributes", n_rows, f"{kind}s"):
+            columns |= {
+                f"attribute_{at}": _numbers(numbers, at) for at in range(len(numbers.columns))
+            }
+        return pd.DataFrame(columns, index=range(n_rows))
+
+    n_graphs = int(owners.max()) + 1
+    answers = read("graph_labels", n_graphs, "graphs") or read(
+        "graph_attributes", n_graphs, "graphs"
+    )
+    order = np.argsort(owners, kind="stable")  # nodes need not be listed graph by graph
+    sources, targets = np.argsort(order)[ends]
+    graphs = build_set(
+        np.bincount(owners),
+        sources,
+        targets,
+        directed=directed,
+        nodes=attributes("node", len(owners)).iloc[order],
+        edges=attributes("edge", ends.shape[1]),
+        ids=np.arange(n_graphs) + 1,
+        node_ids=order + 1,
+    )
+    return graphs, None if answers is None else answers.values(0).to_numpy()
+
+
+def _joined(parts: list[pd.Series]) -> pd.Series:
+    return (
+        parts[0]
+        if len(parts) == 1
+        else parts[0].astype(str).str.cat([x.astype(str) for x in parts[1:]], sep=",")
+    )
+
+
+def _numbers(table: Table, at: int) -> Array:
+    given = table.values(at, quantity=True)
+    numbers = pd.to_numeric(given, errors="coerce")
+    if (is_bad := numbers.isna() & given.notna()).any():
+        row = int(is_bad.argmax())
+        raise HopkitError(f"{table.where(row)}{given.iloc[row]!r} is not a number")
+    return np.asarray(numbers)
+
+
+def _positions(table: Table, n_columns: int, most: int, of: str) -> Array:
+    """Columns of numbers from 1, as positions from 0."""
+    if len(table.columns) != n_columns:
+        raise HopkitError(
+            f"{table.name} has {len(table.columns)} columns, and should have {n_columns}"
+        )
+    numbers = np.array([_numbers(table, at) for at in range(n_columns)])
+    if (is_bad := ~((numbers >= 1) & (numbers <= most) & (numbers % 1 == 0))).any():
+        row = int(is_bad.any(axis=0).argmax())
+        value = numbers[is_bad[:, row].argmax(), row]
+        raise HopkitError(f"{table.where(row)}{value} is not a {of} number from 1 to {most:,}")
+    return numbers.astype(np.int64) - 1

@@ -1,0 +1,1 @@
+"""Graph kernels: how alike whole graphs are."""
