@@ -50,12 +50,54 @@ def test_labels_and_attributes_follow_their_nodes(tu):
         ({"edge_labels": "1"}, r"X_edge_labels.txt has 1 rows, and there are 5 edges"),
         ({"graph_labels": "1 / 2"}, r"X_graph_labels.txt has 2 rows, and there are 3 graphs"),
         ({"graph_indicator": "1 / 1 / 1 / 2 / 3 / 4000000000"}, r"not a graph number"),
-        ({"graph_indicator": ""}, r"no X_graph_indicator.txt"),
+        ({"graph_indicator": ""}, r"X_graph_indicator.txt is empty"),
+        ({"node_labels": ""}, r"X_node_labels.txt is empty"),
     ],
 )
 def test_inconsistent_files_are_named(tu, files, message):
     with pytest.raises(hk.HopkitError, match=message):
         tu(**files)
+
+
+def test_a_folder_further_down_with_several_targets(tu, tmp_path):
+    tu(graph_labels="1 / 0 / 1", graph_attributes="1, 4.5 / 2, 5.5 / 3, 6.5")
+    files = list(tmp_path.iterdir())
+    (raw := tmp_path / "X/raw").mkdir(parents=True)
+    for path in files:
+        path.rename(raw / path.name)
+    (raw / "._X_A.txt").write_bytes(bytes(9))
+    assert hk.read_graphs(tmp_path)[1].tolist() == [1, 0, 1]
+    assert hk.read_graphs(tmp_path, label=1)[1].tolist() == [4.5, 5.5, 6.5]
+
+
+def test_columns_that_could_give_the_answer_away_are_left_out(write):
+    rows = [
+        f"{2 * at + end},{at},0,{end + 1},{at % 2},c{at % 2},{at / 7},{end}"
+        for at in range(12)
+        for end in (0, 1)
+    ]
+    path = write(" / ".join(["Unnamed: 0,graph,source,target,y,label,potency,length", *rows]))
+    nodes = write(
+        " / ".join(["graph,node,y", *(f"{at // 2},{at % 2},{at // 2 % 2}" for at in range(24))]),
+        "nodes.csv",
+    )
+    graphs, _ = hk.read_graphs(path, label="y", nodes=nodes)
+    assert (list(graphs[0].edge_attributes), list(graphs[0].nodes)) == (["length"], [])
+
+
+@pytest.mark.parametrize(
+    ("header", "ids", "y"),
+    [
+        ("mol,CID,Class", ["m1", "m2"], [1, 0]),
+        ("smiles,compound_id,valid", ["m1", "m2"], [1, 0]),
+        ("Standard SMILES,CMPD_CHEMBLID,exp", ["m1", "m2"], [1, 0]),
+        ("smiles,target,pIC50", [0, 1], None),
+    ],
+)
+def test_the_columns_of_a_table_of_molecules(write, header, ids, y):
+    pytest.importorskip("rdkit")
+    graphs, found = hk.read_graphs(write(f"{header} / CC,m1,1 / CO,m2,0"))
+    assert (graphs.ids.tolist(), found if found is None else found.tolist()) == (ids, y)
 
 
 def test_the_public_sets(data):
@@ -120,12 +162,14 @@ def test_smiles(write, tmp_path):
         hk.read_graphs(write("smiles,y / CC,1 / C1CC,0"))
 
 
-@pytest.mark.parametrize("text", ["CCO ethanol / CC=O ethanal", "CCO\tethanol / CC=O\tethanal"])
+@pytest.mark.parametrize(
+    "text", ["CCO an alcohol / CC=O ethanal", "CCO\tan alcohol / CC=O\tethanal"]
+)
 def test_a_smi_file_needs_no_header(write, text):
     pytest.importorskip("rdkit")
     graphs, y = hk.read_graphs(write(text, "new.smi"))
     assert (graphs.ids.tolist(), graphs.n_nodes.tolist(), y) == (
-        ["ethanol", "ethanal"],
+        ["an alcohol", "ethanal"],
         [3, 3],
         None,
     )

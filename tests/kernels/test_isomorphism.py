@@ -61,6 +61,16 @@ def test_regular_graphs_which_refinement_cannot_tell_apart(degree, n):
         check(first, shuffled(second))
 
 
+def test_parallel_edges_count():
+    double, single = nx.MultiGraph([(0, 1), (0, 1), (1, 2)]), nx.MultiGraph([(0, 1), (1, 2)])
+    assert hk.find_isomorphism(double, single) is None
+    assert hk.find_isomorphism(double, nx.MultiGraph([(0, 1), (1, 2), (1, 2)]))[0] == 2
+    bundles = [
+        nx.MultiGraph([(0, 1, {"label": x}) for x in labels]) for labels in ("ab", "az", "ba")
+    ]
+    assert hk.find_duplicates(bundles) == [[0, 2]]
+
+
 def torus(steps):
     cells = list(product(range(4), repeat=2))
     return nx.Graph((u, ((u[0] + x) % 4, (u[1] + y) % 4)) for u in cells for x, y in steps)

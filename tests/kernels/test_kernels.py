@@ -128,6 +128,25 @@ def test_the_lectures_colour_refinement():
     assert WL(2).fit_transform([first, second]).tolist() == [[56, 50], [50, 52]]
 
 
+def test_labels_of_any_type_keep_their_identity_when_saved(tmp_path):
+    hot = np.eye(1500)
+    graphs = [
+        labelled([x, x]) for x in (hot[100], hot[700], (np.int64(1), 2), True, 1, np.float32(0.1))
+    ]
+    kernel = WL(1).fit(graphs)
+    right = 8 * np.eye(6)
+    right[3, 4] = right[4, 3] = 8
+    kernel.save(tmp_path / "k.hopkit")
+    for own in (kernel, loaded := hk.load(tmp_path / "k.hopkit")):
+        assert np.array_equal(np.vstack([own.transform([g]) for g in graphs]), right)
+    assert np.array_equal(loaded.transform(loaded.graphs_[:]), right)
+
+
+def test_weights_of_any_kind_are_ignored():
+    graphs = [nx.Graph([(0, 1, {"weight": weight})]) for weight in (-1, 2, "strong")]
+    assert (WL(1).fit(graphs[:2]).transform(graphs) == 8).all()
+
+
 def test_labels_do_not_run_together():
     graphs = [labelled(["1", "111"]), labelled(["11", "11"])]
     assert WL(1).fit_transform(graphs).tolist() == [[4, 0], [0, 8]]

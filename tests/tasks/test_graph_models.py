@@ -81,13 +81,14 @@ def test_numbers_and_several_classes(is_large, monkeypatch):
     assert classifier.score(new, np.minimum(right, 2)) > 0.7
 
 
-def test_numeric_attributes_are_used_and_then_required():
+@pytest.mark.parametrize("shape", [5, (5, 3)])
+def test_numeric_attributes_are_used_and_then_required(shape):
     rng, graphs = np.random.default_rng(0), [nx.path_graph(5) for _ in range(80)]
     for at, g in enumerate(graphs):
-        nx.set_node_attributes(g, dict(enumerate(rng.normal(3 * (at % 2), size=5))), "charge")
+        nx.set_node_attributes(g, dict(enumerate(rng.normal(3 * (at % 2), size=shape))), "charge")
     y = np.arange(80) % 2
     assert cross_val_score(hk.GraphClassifier(), hk.from_graphs(graphs), y, cv=2).min() > 0.9
-    with pytest.raises(hk.HopkitError, match=r"attributes \['charge'\]"):
+    with pytest.raises(hk.HopkitError, match=r"attributes \['charge"):
         hk.GraphClassifier().fit(graphs, y).predict([nx.path_graph(5)])
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hopkit.cli.graph_sets import SET_READING, SetReading, graph_predictions
 from hopkit.cli.options import RUNNING, Output, Running, check_output
 from hopkit.cli.summary import Summary, counted
+from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,13 +41,15 @@ def apply(
         if hasattr(fitted, "substructures"):
             graphs, _, summary = reading.read(data)
             table = graph_predictions(fitted, graphs)
-            n_strange = int((table["unseen"] > STRANGE).sum())
-            summary.add(
-                f"{counted(n_strange, 'graph')} mostly of patterns that training never saw.",
-                n_strange=n_strange,
-            )
+            _describe_unseen(summary, table["unseen"])
         elif hasattr(fitted, "graphs_"):
             graphs, _, summary = reading.read(data)
+            if hasattr(fitted, "unseen_share"):
+                if (unseen := fitted.unseen_share(graphs)).min(initial=1) == 1:
+                    raise HopkitError(
+                        f"{model} has seen no pattern of {data}; are the labels alike?"
+                    )
+                _describe_unseen(summary, unseen)
             table = pd.DataFrame(fitted.transform(graphs), graphs.ids, fitted.graphs_.ids)
         else:
             table = _within_its_graph(fitted, data, reading.encoding)
@@ -57,6 +60,11 @@ def apply(
     )
     summary.wrote(counted(len(table), "row"), output)
     summary.show(running.json)
+
+
+def _describe_unseen(summary: Summary, shares: Any) -> None:
+    n = int((shares > STRANGE).sum())
+    summary.add(f"{counted(n, 'graph')} mostly of patterns that training never saw.", n_strange=n)
 
 
 def _within_its_graph(model: Any, data: Path, encoding: str | None) -> "pd.DataFrame":

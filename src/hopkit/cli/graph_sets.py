@@ -27,6 +27,8 @@ class SetReading:
     "A table's column of graph labels. By default, one named label, class or y."
     graph: str | None = None
     "The column that names each edge's graph. By default, one named graph or graph_id."
+    smiles: str | None = None
+    "The column of molecules. By default, one named smiles or mol."
     nodes: Path | None = None
     "For an edge table, a table of nodes with their graph, id, label and attributes."
     directed: Switch = False
@@ -35,9 +37,9 @@ class SetReading:
     "Of text files. By default, UTF-8."
 
     def read(self, path: Path) -> tuple["GraphSet", Any, Summary]:
-        from hopkit.io.graph_sets import read_graphs
+        from hopkit.io.graph_sets import read_set
 
-        graphs, y = read_graphs(path, **vars(self))
+        graphs, y = read_set(path, **vars(self))
         summary, whole = Summary(), graphs.whole
         labelled = [
             x
@@ -152,12 +154,14 @@ def predict_graphs(
         (save, [".hopkit"]),
     ):
         check_output(path, suffixes, graphs, reading.nodes)
+    if output and substructures and output.resolve() == substructures.resolve():
+        raise HopkitError("--output and --substructures must be different files")
     with running.applied():
         found, given, summary = reading.read(graphs)
         if given is None:
             raise HopkitError(f"{graphs} has no graph labels; name a table's column with --label")
-        is_known = pd.notna(given)
-        y, is_number = targets_for(pd.Series(given[is_known]), task, f"{graphs}: the graph label")
+        is_known = given.notna().to_numpy()
+        y, is_number = targets_for(given[is_known], task, f"{graphs}: {given.name!r}")
         model = (GraphRegressor if is_number else GraphClassifier)(running.random_state)
         known = found[is_known]
         scores, patterns = model.evaluate(known, y, n_folds), model.fit(known, y).substructures()
@@ -172,9 +176,15 @@ def predict_graphs(
             write_rows(patterns, substructures)
         if output or not (save or running.json):
             write_table(table.assign(known=is_known).set_axis(found.ids), output)
+    attributes = ", ".join(map(str, model.attributes_)) or "none"
+    summary.add(
+        f"Learned {given.name!r}. Numeric attributes: {attributes}.",
+        label=given.name,
+        attributes=model.attributes_,
+    )
     summary.add(f"Chose {model.method_}.", method=model.method_, n_substructures=len(patterns))
     describe_scores(summary, scores, min(n_folds, len(known)))
-    summary.add(f"{counted(len(patterns), 'substructure')} pass false-discovery control at 5%.")
+    summary.add(f"Substructures that pass false-discovery control at 5%: {len(patterns):,}.")
     for row in patterns.head(5).to_dict("records"):
         effect = f"{row['direction']} {row.get('class', '')}".strip()
         summary.add(f"  {row['pattern']}: {effect}, in {counted(row['support'], 'graph')}")

@@ -11,8 +11,8 @@ from hopkit.arrays import Array, frozen, offsets
 from hopkit.errors import HopkitError
 from hopkit.graph.build import build_graph
 from hopkit.graph.csr import CSR
-from hopkit.graph.graph import Graph
-from hopkit.graph.graph_set import LABEL, GraphSet
+from hopkit.graph.graph import Graph, first_bad_weight
+from hopkit.graph.graph_set import LABEL, GraphSet, label_text
 from hopkit.graph.ids import as_index
 from hopkit.graph.interop import attribute_table
 
@@ -31,11 +31,10 @@ def build_set(
     """A set from each graph's size, and edges between nodes numbered across the whole set."""
     bounds = offsets(np.asarray(sizes, np.int64))
     positions, weights = pd.RangeIndex(bounds[-1], name="node"), None
-    if edges is not None and "weight" in edges:
-        weights, edges = (
-            edges["weight"].fillna(1).to_numpy(np.float64),
-            edges.drop(columns="weight"),
-        )
+    if edges is not None and "weight" in edges and edges["weight"].dtype.kind in "iuf":
+        given = edges["weight"].fillna(1).to_numpy(np.float64)
+        if first_bad_weight(given) is None:  # kernels use none, so others stay a mere attribute
+            weights, edges = given, edges.drop(columns="weight")
     built = build_graph(
         positions, sources, targets, directed=directed, weights=weights, attributes=edges
     )
@@ -43,6 +42,8 @@ def build_set(
     nodes = None if nodes is None or nodes.shape[1] == 0 else nodes.reset_index(drop=True)
     whole = Graph(positions, built.csr, bool(directed), 0, nodes, own)
     names = as_index(np.arange(len(sizes)) if ids is None else ids).rename("graph")
+    if len(names) != len(sizes):
+        raise HopkitError(f"{len(names):,} ids were given for {len(sizes):,} graphs")
     return GraphSet(
         whole, frozen(bounds), names, positions if node_ids is None else as_index(node_ids)
     )
@@ -55,6 +56,8 @@ def from_graphs(
     edge_label: Hashable | None = LABEL,
 ) -> GraphSet:
     """A set from NetworkX or hopkit graphs, with all their attributes.
+
+    A multigraph's parallel edges become one, labelled with all their labels, such as "a+b".
 
     Args:
         node_label, edge_label: The attributes that hold the labels, or None to use none.
@@ -75,7 +78,8 @@ def from_graphs(
     if graphs and all(isinstance(graph, Graph) for graph in graphs):
         found = _side_by_side(graphs)
     else:
-        found = _from_networkx([x.to_networkx() if isinstance(x, Graph) else x for x in graphs])
+        graphs = [x.to_networkx() if isinstance(x, Graph) else x for x in graphs]
+        found = _from_networkx(graphs, edge_label)
     tables = found.whole._node_table, found.whole._edge_table
     nodes, edges = map(_labelled, tables, (node_label, edge_label), ("node", "edge"))
     return replace(found, whole=replace(found.whole, _node_table=nodes, _edge_table=edges))
@@ -107,7 +111,7 @@ def _side_by_side(graphs: list[Graph]) -> GraphSet:
     return GraphSet(whole, frozen(bounds), names, as_index(first.append(rest)))
 
 
-def _from_networkx(graphs: list[Any]) -> GraphSet:
+def _from_networkx(graphs: list[Any], edge_label: Hashable | None) -> GraphSet:
     names: list[Any] = []
     nodes: list[dict[Hashable, Any]] = []
     edges: list[dict[Hashable, Any]] = []
@@ -118,6 +122,9 @@ def _from_networkx(graphs: list[Any]) -> GraphSet:
         nodes += graph.nodes.values()
         for source, target, data in graph.edges(data=True):
             ends += place[source], place[target]
+            if graph.is_multigraph() and edge_label and len(both := graph[source][target]) > 1:
+                labels = sorted(label_text(own.get(edge_label)) for own in both.values())
+                data = {**data, edge_label: "+".join(labels)}
             edges.append(data)
     return build_set(
         np.array(list(map(len, graphs)), np.int64),

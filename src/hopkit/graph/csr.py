@@ -24,6 +24,12 @@ class CSR(NamedTuple):
     indices: Array  # uint32, which spares Numba its test for negative subscripts
     values: Array = NO_VALUES  # float64 by slot; empty when every edge counts as 1
 
+    @classmethod
+    def of(cls, matrix: Any) -> "CSR":
+        """From SciPy's CSR format, without a copy where the types agree."""
+        arrays = matrix.indptr, matrix.indices, matrix.data
+        return cls(*map(frozen, arrays, (np.int64, np.uint32, np.float64)))
+
     @property
     def n_nodes(self) -> int:
         return len(self.indptr) - 1

@@ -140,23 +140,33 @@ class Labelling:
         try:
             codes, values = pd.factorize(table[LABEL], use_na_sentinel=False)
         except TypeError:  # lists
-            codes, values = pd.factorize(table[LABEL].map(str))
-        return cls(codes.astype(np.int32), list(map(_as_text, values)), True)
+            codes, values = pd.factorize(table[LABEL].map(label_text))
+        return cls(codes.astype(np.int32), list(map(label_text, values)), True)
+
+    def name_hashes(self) -> Array:
+        """64 bits that depend on a label's text alone, and are 0 for no label."""
+        digests = (
+            hashlib.blake2b(x.encode(), digest_size=8).digest() if x else bytes(8)
+            for x in self.names
+        )
+        return np.frombuffer(b"".join(digests), "<i8")
 
     def hashes(self) -> Array:
-        """64 bits for each item that depend on its label's text alone."""
-        digests = b"".join(
-            hashlib.blake2b(name.encode(), digest_size=8).digest() for name in self.names
-        )
-        return frozen(np.frombuffer(digests, "<i8")[self.codes])
+        return frozen(self.name_hashes()[self.codes])
 
     def name_at(self, at: int) -> str:
         return self.names[self.codes[at]] if self.exists else ""
 
 
-def _as_text(label: Any) -> str:
-    if isinstance(
-        label, float | np.floating
-    ):  # a missing label turns a column of integers to floats
-        return "" if np.isnan(label) else f"{label:.0f}" if label % 1 == 0 else str(label)
-    return "" if label is None or label is pd.NA else str(label)
+def label_text(label: Any) -> str:
+    """The same for equal values, whether Python's or NumPy's, so that saving changes none."""
+    if isinstance(label, np.ndarray | np.number | np.bool_):
+        label = label.tolist()
+    if isinstance(label, list | tuple):
+        return f"({', '.join(map(label_text, label))})"
+    if isinstance(label, set | frozenset):
+        return label_text(sorted(map(label_text, label)))
+    if pd.isna(label):
+        return ""
+    # A missing label turns a column of integers to floats.
+    return str(int(label)) if isinstance(label, int | float) and label % 1 == 0 else str(label)

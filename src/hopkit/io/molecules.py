@@ -27,6 +27,8 @@ def from_smiles(
     except ImportError as error:
         raise HopkitError("reading SMILES needs RDKit: pip install rdkit") from error
 
+    if isinstance(smiles, str):
+        raise HopkitError(f"expected a list of SMILES, such as [{smiles!r}]")
     sizes: list[int] = []
     atoms: list[tuple[Any, ...]] = []
     bonds: list[tuple[Any, ...]] = []

@@ -8,25 +8,32 @@ import pandas as pd
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError
 from hopkit.graph.build_set import build_set
+from hopkit.graph.columns import Column, find_column
 from hopkit.graph.graph_set import LABEL, GraphSet
 from hopkit.io.table import Table, text_table
 from hopkit.io.text import TextRows, read_utf8
 
 
-def read_tu(folder: Path, directed: bool) -> tuple[GraphSet, Array | None]:
-    found = sorted(x for x in folder.iterdir() if x.name.lower().endswith(("_a.txt", "_a.txt.gz")))
-    if len({x.name.lower().removesuffix(".gz") for x in found}) != 1:
+def read_tu(
+    folder: Path, directed: bool, label: Column | None
+) -> tuple[GraphSet, pd.Series | None]:
+    """The set may lie a folder or two further down, as PyTorch Geometric keeps it."""
+    found: list[Path] = []
+    for depth in range(3):
+        found = found or sorted(filter(_is_edges, folder.glob("*/" * depth + "*")))
+    if len({(x.parent, x.name.lower().removesuffix(".gz")) for x in found}) != 1:
         raise HopkitError(
             f"{folder} must hold one TU data set, with one file named like NAME_A.txt"
         )
     prefix = found[0].name.lower().removesuffix(".gz").removesuffix("a.txt")
-    files = {x.name.lower().removesuffix(".gz"): x for x in sorted(folder.iterdir())}
+    files = {x.name.lower().removesuffix(".gz"): x for x in sorted(found[0].parent.iterdir())}
 
     def read(part: str, n_rows: int | None = None, of: str = "") -> Table | None:
         path = files.get(f"{prefix}{part}.txt")
-        if path is None or not (text := read_utf8(path, None)).strip():
+        if path is None:
             return None
-        table = text_table(TextRows(text, str(path), lambda row: False), header=False)
+        rows = TextRows(read_utf8(path, None), str(path), lambda row: False)
+        table = text_table(rows, header=False)
         if n_rows is not None and len(table) != n_rows:
             raise HopkitError(f"{path} has {len(table):,} rows, and there are {n_rows:,} {of}")
         return table
@@ -52,9 +59,8 @@ def read_tu(folder: Path, directed: bool) -> tuple[GraphSet, Array | None]:
         return pd.DataFrame(columns, index=range(n_rows))
 
     n_graphs = int(owners.max()) + 1
-    answers = read("graph_labels", n_graphs, "graphs") or read(
-        "graph_attributes", n_graphs, "graphs"
-    )
+    parts = ["graph_labels", "graph_attributes"][:: 1 if label is None else -1]
+    answers = read(parts[0], n_graphs, "graphs") or read(parts[1], n_graphs, "graphs")
     order = np.argsort(owners, kind="stable")  # nodes need not be listed graph by graph
     sources, targets = np.argsort(order)[ends]
     graphs = build_set(
@@ -67,7 +73,17 @@ def read_tu(folder: Path, directed: bool) -> tuple[GraphSet, Array | None]:
         ids=np.arange(n_graphs) + 1,
         node_ids=order + 1,
     )
-    return graphs, None if answers is None else answers.values(0).to_numpy()
+    if answers is None:
+        return graphs, None
+    try:
+        at = 0 if label is None else find_column(answers.names, label, "label")
+    except HopkitError as error:
+        raise HopkitError(f"{answers.name}: {error}") from None
+    return graphs, answers.values(at).rename(Path(answers.name).name)
+
+
+def _is_edges(path: Path) -> bool:
+    return not path.name.startswith(".") and path.name.lower().endswith(("_a.txt", "_a.txt.gz"))
 
 
 def _joined(parts: list[pd.Series]) -> pd.Series:

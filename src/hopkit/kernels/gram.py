@@ -63,8 +63,7 @@ def gram(left: sparse.csr_array, right: sparse.csr_array) -> Array:
 
 def _divided(matrix: sparse.csr_array, places: Array, n_frequent: int) -> tuple[Array, CSR]:
     """The frequent columns as a dense array, and the rare ones as rows."""
-    arrays = matrix.indptr, matrix.indices, matrix.data
-    whole = CSR(*map(frozen, arrays, (np.int64, np.uint32, np.float64)))
+    whole = CSR.of(matrix)
     dense, rare = np.zeros((matrix.shape[0], n_frequent)), CSR(*map(np.empty_like, whole))
     end = _divide(whole, places, dense, rare)
     return dense, CSR(frozen(rare.indptr), frozen(rare.indices[:end]), frozen(rare.values[:end]))

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from hopkit.arrays import Array
 from hopkit.engine.compiler import loop
-from hopkit.errors import HopkitError
+from hopkit.errors import HopkitError, check_count
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph_set import GraphSet
 from hopkit.kernels.base import CountingKernel
@@ -58,7 +58,7 @@ class GraphletKernel(CountingKernel):
     normalize: bool = False
 
     def count(self, graphs: GraphSet) -> Counts:
-        if self.k not in ((3,) if self.labels else N_ORBITS):
+        if check_count("k", self.k) not in ((3,) if self.labels else N_ORBITS):
             raise HopkitError(f"k must be 3, 4 or 5, and 3 with labels, not {self.k!r}")
         counts = _labelled(graphs) if self.labels else _unlabelled(graphs, self.k, self.connected)
         if not self.frequencies:

@@ -4,6 +4,7 @@ The neighbours' hashes are added up, which needs no sorting and no dictionary.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -22,6 +23,7 @@ from hopkit.primitives.access import row
 from hopkit.primitives.random import STEP, mix
 
 LONGEST_DESCRIPTION = 120
+_SALT = 0x2545F4914F6CDD1D  # a neighbour of colour 0 would add nothing to a sum
 
 
 class Refiner:
@@ -39,7 +41,8 @@ class Refiner:
 
     def start(self) -> Array:
         labels = self.graphs.node_labels
-        return (labels if self.node_labels else labels.of(None, len(labels.codes))).hashes()
+        labels = labels if self.node_labels else labels.of(None, len(labels.codes))
+        return frozen(labels.hashes() ^ _SALT)
 
     def step(self, colours: Array) -> Array:
         new = colours.copy()
@@ -73,6 +76,11 @@ class Refiner:
             else text[:LONGEST_DESCRIPTION] + "..."
         )
 
+    @cached_property
+    def _bonds(self) -> dict[int, str]:
+        labels = self.graphs.edge_labels
+        return dict(zip(labels.name_hashes().tolist(), labels.names, strict=True))
+
     def _unfolded(self, node: int, parent: int, depth: int, room: list[int]) -> str:
         graphs, branches = self.graphs, []
         label = (graphs.node_labels.name_at(node) if self.node_labels else "") or "*"
@@ -81,7 +89,11 @@ class Refiner:
             for slot in range(csr.indptr[node], csr.indptr[node + 1]):
                 other = int(csr.indices[slot])
                 if room[0] >= 0 and (other != parent or graphs.directed):
-                    bond = graphs.edge_labels.name_at(slot) if self.edge_labels and not side else ""
+                    bond = (
+                        self._bonds[int(csr.values.view(np.int64)[slot])]
+                        if self.edge_labels
+                        else ""
+                    )
                     arrow = "><"[side] * graphs.directed + (f"[{bond}]" if bond else "")
                     branches.append(arrow + self._unfolded(other, node, depth - 1, room))
         return f"{label}({' '.join(sorted(branches))})" if branches else label

@@ -49,6 +49,7 @@ class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
             )
         self._parts, self._weights, self._biases = choice[1:4]
         self.method_, self.losses_ = " + ".join(choice.names), choice.losses
+        self.attributes_ = self._schema.node_attributes + self._schema.edge_attributes
         return self
 
     def _predicted(self, X: Any) -> Array:
@@ -129,6 +130,7 @@ class GraphClassifier(ClassifierMixin, _GraphModel):  # type: ignore[misc]
     Attributes:
         method_: What was chosen.
         losses_: The validation loss of everything that was tried.
+        attributes_: The numeric node and edge attributes that the trees saw.
 
     >>> import networkx as nx
     >>> graphs = [make(n) for n in range(5, 15) for make in (nx.path_graph, nx.wheel_graph)]
@@ -151,6 +153,10 @@ class GraphClassifier(ClassifierMixin, _GraphModel):  # type: ignore[misc]
         _, labels = encode(np.arange(n), y)
         if labels.multilabel or len(labels.classes) < 2:
             raise HopkitError("each graph needs one label, and there must be at least two classes")
+        if len(labels.classes) == n > 10:
+            raise HopkitError(
+                "no two graphs share a label, so these are names or numbers, not classes"
+            )
         return labels.matrix, labels.classes
 
     def _scores(self, y: Array, classes: Any, predicted: Array, tests: list[Array]) -> pd.DataFrame:

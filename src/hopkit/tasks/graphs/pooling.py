@@ -1,6 +1,7 @@
 """A fixed row of numbers for each graph: its size, and summaries of its nodes and edges."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,11 +55,7 @@ class Schema:
             strict=True,
         )
         for kind, known, labels, attributes, table in parts:
-            if (
-                len(table)
-                and {*known}.isdisjoint(given := _by_frequency(labels))
-                and (known or given)
-            ):
+            if len(table) and {*known}.isdisjoint(given := _by_frequency(labels)):
                 raise HopkitError(
                     f"the model has seen none of these graphs' {kind} labels "
                     f"({', '.join(given[:5]) or 'they have none'}); it knows "
@@ -106,7 +103,7 @@ class Schema:
 
 def _by_frequency(labels: Labelling) -> list[str]:
     if not labels.exists:
-        return []
+        return [""]
     counts = pd.Series(np.bincount(labels.codes, minlength=len(labels.names)), labels.names)
     return list(counts.groupby(level=0).sum().sort_values(ascending=False, kind="stable").index)
 
@@ -115,11 +112,19 @@ def _numeric_attributes(graphs: GraphSet) -> tuple[pd.DataFrame, pd.DataFrame]:
     whole, edges = graphs.whole, graphs.whole.edge_attributes
     if whole.weighted:
         edges["weight"] = whole.by_edge(whole.csr.values)
-    nodes, edges = (
-        x.drop(columns=LABEL, errors="ignore").select_dtypes(["number", "bool"])
-        for x in (whole.nodes, edges)
-    )
-    return nodes, edges
+    return _numbers(whole.nodes), _numbers(edges)
+
+
+def _numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """The numeric columns, with one for each place in a column of equally long vectors."""
+    table = table.drop(columns=LABEL, errors="ignore")
+    parts = [table.select_dtypes(["number", "bool"])]
+    for name, column in table.items():
+        if len(column) and isinstance(column.iloc[0], list | tuple | np.ndarray):
+            with suppress(TypeError, ValueError):
+                vectors = pd.DataFrame(np.array(column.tolist(), np.float64), table.index)
+                parts.append(vectors.add_prefix(f"{name}_"))
+    return pd.concat(parts, axis=1)
 
 
 def _histogram(owners: Array, bins: Array, n_graphs: int, n_bins: int) -> Array:
@@ -129,7 +134,7 @@ def _histogram(owners: Array, bins: Array, n_graphs: int, n_bins: int) -> Array:
 
 def _label_counts(owners: Array, labels: Labelling, known: list[str], n_graphs: int) -> Array:
     known = known[:MOST_LABELS]
-    if not known or not labels.exists:
+    if not len(labels.codes):
         return np.zeros((n_graphs, len(known)))
     return _histogram(
         owners, pd.Index(known).get_indexer(labels.names)[labels.codes], n_graphs, len(known)

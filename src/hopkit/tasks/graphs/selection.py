@@ -14,6 +14,7 @@ from sklearn.linear_model import LinearRegression
 
 from hopkit.arrays import Array
 from hopkit.engine.runner import each
+from hopkit.errors import HopkitError
 from hopkit.graph.graph_set import GraphSet
 from hopkit.kernels.histograms import LabelKernel
 from hopkit.kernels.shortest_path import ShortestPathKernel
@@ -28,6 +29,8 @@ USUAL_COST, OTHER_COSTS = 3.0, (0.3, 30.0)
 
 
 def learners_for(graphs: GraphSet, schema: Schema, seed: int) -> dict[str, Learner]:
+    if not graphs.whole.n_nodes:
+        raise HopkitError("the graphs have no nodes to learn from")
     is_large = len(graphs) > MOST_FOR_GRAM
     kernels: dict[str, Any] = {}
     for kind in ("subtree", "assignment"):
