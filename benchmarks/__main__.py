@@ -6,6 +6,8 @@ from benchmarks import harness
 
 SUITES = [
     "embedding",
+    "factorization",
+    "node_models",
     "walks",
     "reading",
     "startup",

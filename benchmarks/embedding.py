@@ -1,6 +1,7 @@
 """Graph to vectors, walks included, against gensim's training alone on a ready corpus file."""
 
 import tempfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,24 +11,32 @@ from benchmarks import datasets
 from benchmarks.harness import Row, threads
 
 
-def ours(name):
+def ours(name, objective="negative_sampling"):
     g = datasets.graph(name)
     hk.Node2Vec(n_walks=1, length=2).fit(g.subgraph(g.ids[:9]))
-    return lambda: hk.Node2Vec().fit_transform(g).to_numpy()
+    return lambda: hk.Node2Vec(objective=objective).fit_transform(g).to_numpy()
 
 
-def gensim(name):
+def gensim(name, hs=0):
     from gensim.models import Word2Vec
 
     g, corpus = datasets.graph(name), tempfile.NamedTemporaryFile()  # noqa: SIM115
     walks = np.random.default_rng(0).permutation(hk.random_walks(g))
     pd.DataFrame(walks).to_csv(corpus.name, sep=" ", header=False, index=False)
-    model = Word2Vec(vector_size=128, window=10, negative=5, sg=1, min_count=0, workers=threads())
+    model = Word2Vec(
+        vector_size=128,
+        window=10,
+        hs=hs,
+        negative=5 * (not hs),
+        sg=1,
+        min_count=0,
+        workers=threads(),
+    )
     model.build_vocab(corpus_file=corpus.name)
     initial = model.wv.vectors.copy()
 
     def train():
-        model.wv.vectors[:], model.syn1neg[:] = initial, 0
+        model.wv.vectors[:], (model.syn1 if hs else model.syn1neg)[:] = initial, 0
         model.train(corpus_file=corpus.name, total_words=model.corpus_total_words, epochs=1)
         return model.wv[[str(node) for node in range(g.n_nodes)]]
 
@@ -66,7 +75,15 @@ def tables(vectors, _):
 
 def rows():
     names = ["BlogCatalog", "PPI", "Wikipedia", "Cora", "LastFM Asia", "DBLP"]
+    trees = {
+        "hopkit": partial(ours, objective="hierarchical_softmax"),
+        "gensim": partial(gensim, hs=1),
+    }
     return [
+        *(
+            Row(f"Hierarchical softmax: {x}", trees, (x,), f1)
+            for x in ("BlogCatalog", "PPI", "Cora", "LastFM Asia")
+        ),
         *(Row(name, {"hopkit": ours, "gensim": gensim}, (name,), f1) for name in names),
         Row("Florida roads, 1 walk of 40", {"hopkit": large}, ("Florida roads",), tables),
     ]

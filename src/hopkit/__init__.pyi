@@ -1,5 +1,12 @@
+from .embedding.encoders import SGC as SGC
+from .embedding.encoders import SIGN as SIGN
+from .embedding.fastrp import FastRP as FastRP
+from .embedding.netmf import NetMF as NetMF
+from .embedding.new_nodes import extend_embedding as extend_embedding
 from .embedding.node2vec import DeepWalk as DeepWalk
 from .embedding.node2vec import Node2Vec as Node2Vec
+from .embedding.prone import ProNE as ProNE
+from .embedding.spectral import SpectralEmbedding as SpectralEmbedding
 from .embedding.walks import random_walks as random_walks
 from .engine.config import config_context as config_context
 from .errors import HopkitError as HopkitError
@@ -9,11 +16,14 @@ from .graph.graph import Graph as Graph
 from .graph.graph_set import GraphSet as GraphSet
 from .graph.interop import from_networkx as from_networkx
 from .graph.interop import from_scipy as from_scipy
+from .io.attributes import read_attributes as read_attributes
 from .io.edges import read_graph as read_graph
 from .io.graph_sets import read_graphs as read_graphs
 from .io.molecules import from_smiles as from_smiles
 from .io.nodes import read_labels as read_labels
+from .io.nodes import read_targets as read_targets
 from .io.pairs import read_pairs as read_pairs
+from .io.vectors import read_embedding as read_embedding
 from .io.writers import write_embedding as write_embedding
 from .kernels.graphlet import GraphletKernel as GraphletKernel
 from .kernels.histograms import DegreeKernel as DegreeKernel
@@ -27,6 +37,7 @@ from .kernels.shortest_path import ShortestPathKernel as ShortestPathKernel
 from .kernels.weisfeiler_lehman import WeisfeilerLehmanKernel as WeisfeilerLehmanKernel
 from .links.features import link_features as link_features
 from .links.features import top_links as top_links
+from .links.nearest import nearest_nodes as nearest_nodes
 from .nodes.clustering import clustering as clustering
 from .nodes.clustering import triangles as triangles
 from .nodes.components import component_size as component_size
@@ -79,4 +90,8 @@ from .tasks.links.predictor import LinkPredictor as LinkPredictor
 from .tasks.links.recommender import Recommender as Recommender
 from .tasks.links.split import Split as Split
 from .tasks.links.split import split_edges as split_edges
-from .tasks.node_classifier import NodeClassifier as NodeClassifier
+from .tasks.nodes.estimators import NodeClassifier as NodeClassifier
+from .tasks.nodes.estimators import NodeRegressor as NodeRegressor
+from .tasks.propagation import correct_and_smooth as correct_and_smooth
+from .tasks.propagation import propagate_labels as propagate_labels
+from .tasks.tuning import tune_node2vec as tune_node2vec

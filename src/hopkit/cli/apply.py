@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from hopkit.cli.graph_sets import SET_READING, SetReading, graph_predictions
 from hopkit.cli.options import RUNNING, Output, Running, check_output
+from hopkit.cli.predict_nodes import node_predictions
 from hopkit.cli.summary import Summary, counted
 from hopkit.errors import HopkitError
 
@@ -19,6 +20,7 @@ def apply(
     data: Path,
     *,
     output: Output = None,
+    attributes: Path | None = None,
     reading: SetReading = SET_READING,
     running: Running = RUNNING,
 ) -> None:
@@ -27,11 +29,13 @@ def apply(
     Args:
         model: A .hopkit file from --save, or from a model's save in Python.
         data: Graphs, for a graph model or kernel. A table of pairs, for a link or edge model. A
-            table of ids, for a node model or an embedding.
+            table of ids, for a node model or an embedding. Edges, for SGC or SIGN.
+        attributes: For SGC or SIGN, those of the new graph's nodes.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
     """
     import pandas as pd
 
+    import hopkit as hk
     from hopkit.io.writers import TABLE_SUFFIXES, write_table
     from hopkit.store.models import load
 
@@ -51,6 +55,10 @@ def apply(
                     )
                 _describe_unseen(summary, unseen)
             table = pd.DataFrame(fitted.transform(graphs), graphs.ids, fitted.graphs_.ids)
+        elif hasattr(fitted, "coding_"):
+            graph, encoding = hk.read_graph(data, encoding=reading.encoding), reading.encoding
+            given = attributes and hk.read_attributes(attributes, graph, encoding=encoding)
+            table = fitted.transform(graph, given)
         else:
             table = _within_its_graph(fitted, data, reading.encoding)
         if running.wants_data(output):
@@ -74,16 +82,14 @@ def _within_its_graph(model: Any, data: Path, encoding: str | None) -> "pd.DataF
     from hopkit.io.nodes import read_ids
     from hopkit.io.pairs import read_pairs
     from hopkit.tasks.labels import prediction_rows
-    from hopkit.tasks.node_classifier import NodeClassifier
 
     if hasattr(model, "embedding_"):
         return model.transform(read_ids(data, model.embedding_.index, encoding=encoding))
     graph = model.graph_
-    if isinstance(model, NodeClassifier):
-        samples = graph.ids[graph.positions(read_ids(data, graph.ids, encoding=encoding))]
-    else:
-        pairs = read_pairs(data, graph=graph, encoding=encoding)
-        samples = pd.MultiIndex.from_frame(pairs.iloc[:, :2])
+    if hasattr(model, "has_evidence"):
+        ids = graph.ids[graph.positions(read_ids(data, graph.ids, encoding=encoding))]
+        return node_predictions(model, ids).drop(columns="known")
+    samples = pd.MultiIndex.from_frame(read_pairs(data, graph=graph, encoding=encoding).iloc[:, :2])
     if hasattr(model, "score_pairs"):
         return pd.DataFrame({"score": model.score_pairs(samples)}, samples)
     if not hasattr(model, "predict_proba"):

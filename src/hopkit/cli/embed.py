@@ -1,7 +1,8 @@
 """Commands for walks and embeddings."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from cyclopts import Parameter
 
@@ -9,13 +10,19 @@ from hopkit.cli.options import (
     READING,
     RUNNING,
     WALKING,
+    Options,
     Output,
     Reading,
     Running,
+    Switch,
     Walking,
+    changed,
     check_output,
+    configure,
+    named_options,
 )
 from hopkit.cli.summary import counted, summarise_graph
+from hopkit.errors import HopkitError
 
 
 def walks(
@@ -48,67 +55,127 @@ def walks(
     summary.show(running.json)
 
 
+Method = Literal["node2vec", "prone", "netmf", "spectral", "fastrp", "sgc", "sign"]
+Objective = Literal["negative-sampling", "hierarchical-softmax", "softmax"]
+_ESTIMATORS = ["Node2Vec", "ProNE", "NetMF", "SpectralEmbedding", "FastRP", "SGC", "SIGN"]
+
+
+@Parameter(name="*", group="Training node2vec")
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    window: int = 10
+    "How many steps apart a pair of nodes may be. NetMF takes it too."
+    objective: Objective = "negative-sampling"
+    "The exact softmax is for up to 5,000 nodes."
+    negatives: int | None = None
+    "Negative samples for each pair: 5 by default, and 1 for NetMF."
+    epochs: int = 1
+    "Passes over the walks."
+    learning_rate: float | None = None
+    "The first step size: 0.06 by default, and 0.025 for hierarchical softmax."
+    n_tables: int = 2
+    "2 gives each node a vector as a centre and one as a context; 1 uses the same."
+    vectors: Literal["mean", "centre", "context"] = "mean"
+    "Which of those two to write."
+
+
+TRAINING = Training()
+
+
 def embed(
     edges: Path,
     *,
     output: Output = None,
-    n_components: Annotated[int, Parameter(name=["--n-components", "--dimensions", "-d"])] = 128,
-    window: int = 10,
-    negatives: int = 5,
-    epochs: int = 1,
-    learning_rate: float = 0.06,
-    n_tables: int = 2,
-    vectors: Literal["mean", "centre", "context"] = "mean",
+    method: Method = "node2vec",
+    n_components: Annotated[
+        int | None, Parameter(name=["--n-components", "--dimensions", "-d"])
+    ] = None,
+    save: Path | None = None,
+    init: Path | None = None,
+    extend: Path | None = None,
+    tune: Switch = False,
+    labels: Path | None = None,
+    attributes: Path | None = None,
+    option: Options = None,
+    training: Training = TRAINING,
     walking: Walking = WALKING,
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
-    """Learn a node2vec vector for every node. With p = q = 1 this is DeepWalk.
+    """Compute a vector for every node. node2vec with p = q = 1 is DeepWalk.
 
     Args:
         edges: A table of edges, or a .hopkit file.
         output: A .csv, .tsv, .parquet or .npz file, or .txt, .emb, .vec or .w2v for word2vec text.
             By default, CSV on stdout.
-        n_components: Dimensions of a vector.
-        window: How many steps apart a pair of nodes may be.
-        negatives: Negative samples for each pair.
-        epochs: Passes over the walks.
-        learning_rate: The first step size.
-        n_tables: 2 gives each node a vector as a centre and one as a context; 1 uses the same.
-        vectors: Which of those two to write.
+        method: prone is much the quickest that keeps communities. sgc and sign average attributes.
+        n_components: Dimensions of a vector: 128 by default, and all attributes for sgc and sign.
+        save: A .hopkit file for the model, which `hopkit apply` takes.
+        init: Earlier vectors for node2vec to start from, as when the graph has grown.
+        extend: Earlier vectors to keep. New nodes get vectors from their neighbours, untrained.
+        tune: Try 25 pairs of p and q on held-out edges, or on --labels.
+        labels: A table of nodes and their labels, for --tune.
+        attributes: For sgc and sign, a table of node attributes or a Matrix Market file.
+        option: Any other option of the method, as in Python: n_hops=3. It may be repeated.
     """
-    import pandas as pd
-
-    from hopkit.embedding.skipgram import train
-    from hopkit.embedding.walks import Corpus
+    import hopkit as hk
     from hopkit.graph.ids import some_of
-    from hopkit.io.writers import EMBEDDING_SUFFIXES, check_names, write_embedding
+    from hopkit.io.writers import EMBEDDING_SUFFIXES, check_names
 
-    check_output(output, EMBEDDING_SUFFIXES, edges, reading.nodes)
-    with running.applied():
-        graph = reading.read(edges)
-        check_names(graph.ids, output)
-        result = train(
-            Corpus(graph, **vars(walking), random_state=running.random_state),
-            n_components=n_components,
-            window=window,
-            negatives=negatives,
-            epochs=epochs,
-            learning_rate=learning_rate,
-            n_tables=n_tables,
-            vectors=vectors,
-            random_state=running.random_state,
-        )
-        if running.wants_data(output):
-            write_embedding(pd.DataFrame(result.vectors, graph.ids, copy=False), output)
-    summary, untrained = summarise_graph(graph), graph.ids[~result.is_trained]
-    summary.add(
-        f"Loss by epoch: {', '.join(f'{loss:.4f}' for loss in result.losses)}.",
-        n_components=n_components,
-        loss=result.losses,
-        n_untrained=len(untrained),
+    check_output(output, EMBEDDING_SUFFIXES, edges, reading.nodes, labels, attributes)
+    check_output(save, [".hopkit"], edges)
+    is_walked, is_encoder = method == "node2vec", method in ("sgc", "sign")
+    for is_wrong, rule in [
+        ((init or tune) and not is_walked, "--init and --tune are for node2vec"),
+        (labels and not tune, "--labels is for --tune"),
+        (attributes and not is_encoder, "--attributes is for --method sgc or sign"),
+        (init and tune, "--init and --tune do not go together"),
+        (extend and (init or tune or save or not is_walked), "--extend trains and saves no model"),
+    ]:
+        if is_wrong:
+            raise HopkitError(rule)
+    given = {**changed(training), **changed(walking), **named_options(option)}
+    if "objective" in given:
+        given["objective"] = given["objective"].replace("-", "_")
+    model = getattr(hk, _ESTIMATORS[get_args(Method).index(method)])(
+        random_state=running.random_state
     )
+    with running.applied():
+        graph, encoding = reading.read(edges), reading.encoding
+        check_names(graph.ids, output)
+        earlier: Any = (path := init or extend) and hk.read_embedding(path, encoding=encoding)
+        if init and n_components is None:
+            n_components = earlier.shape[1]
+        configure(model, method, {**given, "n_components": n_components})
+        if extend:
+            vectors = hk.extend_embedding(earlier, graph)
+        elif tune:
+            y = labels and hk.read_labels(labels, graph, encoding=encoding)
+            vectors = (model := hk.tune_node2vec(graph, y, model=model)).embedding_
+        elif is_encoder:
+            table = attributes and hk.read_attributes(attributes, graph, encoding=encoding)
+            vectors = model.fit_transform(graph, attributes=table)
+        else:
+            vectors = model.fit_transform(graph, **({"init": earlier} if init else {}))
+        if save:
+            model.save(save)
+        if running.wants_data(output):
+            hk.write_embedding(vectors, output)
+    summary, untrained = summarise_graph(graph), graph.ids[~vectors.to_numpy().any(axis=1)]
+    summary.add(method=method, n_components=vectors.shape[1], n_untrained=len(untrained))
+    if tune:
+        summary.add(
+            f"Chose p = {model.p:g} and q = {model.q:g}.",
+            p=model.p,
+            q=model.q,
+            search=model.search_.to_dict("records"),
+        )
+    if hasattr(model, "loss_"):
+        summary.add(
+            f"Loss by epoch: {', '.join(f'{x:.4f}' for x in model.loss_)}.", loss=model.loss_
+        )
     if len(untrained):
-        summary.add(f"Untrained, since no walk left or reached them: {some_of(untrained)}.")
-    summary.wrote(f"{counted(graph.n_nodes, 'vector')} of {n_components} numbers", output)
+        summary.add(f"Untrained, and so all zeros: {some_of(untrained)}.")
+    summary.wrote(f"{counted(graph.n_nodes, 'vector')} of {vectors.shape[1]} numbers", output)
+    summary.saved(save)
     summary.show(running.json)

@@ -1,14 +1,21 @@
 """Commands for structural measures."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
+from hopkit.cli.options import (
+    READING,
+    RUNNING,
+    Options,
+    Output,
+    Reading,
+    Running,
+    check_output,
+    named_options,
+)
 from hopkit.cli.summary import counted, summarise_graph
-from hopkit.errors import HopkitError
 
 
 def features(
@@ -24,7 +31,7 @@ def features(
     size: int | None = None,
     node_type: str | None = None,
     edge_type: str | None = None,
-    option: Annotated[list[str] | None, Parameter(negative=())] = None,
+    option: Options = None,
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
@@ -54,7 +61,7 @@ def features(
     levels = [measure_named(name).level for name in names or []]
     given = {"distance": distance, "size": size, "node_type": node_type, "edge_type": edge_type}
     options = {name: value for name, value in given.items() if value is not None}
-    options |= dict(map(_name_and_value, option or []))
+    options |= named_options(option)
     with running.applied():
         graph = reading.read(edges)
         if pairs:
@@ -77,55 +84,6 @@ def features(
     if left_out:
         summary.add(f"Left out as slow at this size, unless named: {', '.join(left_out)}.")
     summary.wrote(counted(len(table), "row"), output)
-    summary.show(running.json)
-
-
-def _name_and_value(option: str) -> tuple[str, Any]:
-    name, equals, text = option.partition("=")
-    if not equals:
-        raise HopkitError(f"--option takes NAME=VALUE, not {option!r}")
-    words = {"true": True, "false": False, "none": None}
-    try:
-        return name.replace("-", "_"), words[text.lower()] if text.lower() in words else json.loads(
-            text
-        )
-    except ValueError:
-        return name.replace("-", "_"), text
-
-
-def similar(
-    edges: Path,
-    *,
-    node: str,
-    side: str = "source",
-    top: int = 10,
-    size: int = 4,
-    output: Output = None,
-    reading: Reading = READING,
-    running: Running = RUNNING,
-) -> None:
-    """List the nodes whose graphlet signatures are most like one node's.
-
-    Args:
-        edges: A table of edges, or a .hopkit file.
-        node: The id to compare with.
-        side: On a bipartite graph, whether that id is a source or a target.
-        top: How many to list.
-        size: The most nodes in a graphlet: 3, 4 or 5.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
-    """
-    from hopkit.io.writers import TABLE_SUFFIXES, write_table
-    from hopkit.nodes.graphlets.similarity import similar_nodes
-
-    check_output(output, TABLE_SUFFIXES, edges, reading.nodes)
-    with running.applied():
-        graph = reading.read(edges)
-        nearest = similar_nodes(graph, (side, node) if graph.bipartite else node, top, size=size)
-        if running.wants_data(output):
-            write_table(nearest.to_frame(), output)
-    summary = summarise_graph(graph)
-    summary.add(similar=list(nearest.items()))
-    summary.wrote(counted(len(nearest), "node"), output)
     summary.show(running.json)
 
 

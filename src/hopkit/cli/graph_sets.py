@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from cyclopts import Parameter
 
-from hopkit.cli.options import RUNNING, Output, Running, Switch, check_output
+from hopkit.cli.options import RUNNING, Output, Running, Switch, check_output, configure
 from hopkit.cli.summary import Summary, counted, describe_scores
 from hopkit.errors import HopkitError
 
@@ -104,10 +104,7 @@ def kernel(
     }[kind]
     given = {"n_iter": n_iter, "k": k, "decay": decay, "n_steps": n_steps, "normalize": normalize}
     given["node_labels" if kind.startswith("wl") else "labels"] = labels
-    for name, value in given.items():
-        if value is not None and name not in model.get_params():
-            raise HopkitError(f"the {kind} kernel has no option --{name.replace('_', '-')}")
-    model.set_params(**{name: value for name, value in given.items() if value is not None})
+    configure(model, f"the {kind} kernel", given)
     with running.applied():
         found, _, summary = reading.read(graphs)
         matrix = model.fit_transform(found)

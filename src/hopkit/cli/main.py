@@ -11,12 +11,13 @@ from cyclopts import App, CycloptsError
 
 from hopkit.cli.apply import apply
 from hopkit.cli.embed import embed, walks
-from hopkit.cli.features import features, measures, orbits, similar
+from hopkit.cli.features import features, measures, orbits
 from hopkit.cli.graph_sets import kernel, predict_graphs
 from hopkit.cli.info import info
 from hopkit.cli.predict_edges import predict_edges
 from hopkit.cli.predict_links import predict_links, recommend
 from hopkit.cli.predict_nodes import predict_nodes
+from hopkit.cli.similar import similar
 from hopkit.cli.warmup import warmup
 from hopkit.errors import HopkitError
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
+Options = Annotated[list[str] | None, Parameter(negative=())]
 
 
 @Parameter(name="*", group="Reading the graph")
@@ -65,6 +67,10 @@ class Walking:
     "Above 1, walks seldom step straight back."
     q: Annotated[float, Parameter(name=["--q", "-q"])] = 1.0
     "Above 1, walks stay near where they came from; below 1, they move outward."
+    plus: Switch = False
+    "node2vec+: on a weighted graph, a weak edge makes two nodes only partly near."
+    gamma: float = 0.0
+    "With --plus, an edge is weak below a node's mean weight plus this many standard deviations."
 
 
 @Parameter(name="*", group="Running")
@@ -91,6 +97,34 @@ class Running:
 
 
 READING, WALKING, RUNNING = Reading(), Walking(), Running()
+
+
+def named_options(options: list[str] | None) -> dict[str, Any]:
+    """The values of --option NAME=VALUE."""
+    found, words = {}, {"true": True, "false": False, "none": None}
+    for option in options or []:
+        name, equals, text = option.partition("=")
+        if not equals:
+            raise HopkitError(f"--option takes NAME=VALUE, not {option!r}")
+        try:
+            value = words[text.lower()] if text.lower() in words else json.loads(text)
+        except ValueError:
+            value = text
+        found[name.replace("-", "_")] = value
+    return found
+
+
+def changed(group: Any) -> dict[str, Any]:
+    """The options of a group that differ from their defaults."""
+    return {name: x for name, x in vars(group).items() if x != getattr(type(group), name)}
+
+
+def configure(model: Any, title: str, options: dict[str, Any]) -> None:
+    """Set an estimator's parameters, but for those that are None."""
+    for name, value in options.items():
+        if value is not None and name not in model.get_params():
+            raise HopkitError(f"{title} has no option --{name.replace('_', '-')}")
+    model.set_params(**{name: value for name, value in options.items() if value is not None})
 
 
 def check_output(output: Path | None, suffixes: Collection[str], *inputs: Path | None) -> None:

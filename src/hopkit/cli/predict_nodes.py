@@ -1,7 +1,7 @@
 """The command that predicts node labels."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
 from hopkit.cli.summary import Summary, counted, describe_scores, summarise_graph
@@ -10,7 +10,7 @@ from hopkit.errors import HopkitError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hopkit.tasks.node_classifier import NodeClassifier
+    from hopkit.graph.graph import Graph
 
 
 def predict_nodes(
@@ -19,6 +19,8 @@ def predict_nodes(
     labels: Path,
     output: Output = None,
     save: Path | None = None,
+    attributes: Path | None = None,
+    task: Literal["auto", "label", "number"] = "auto",
     label: str | None = None,
     node: str | None = None,
     labels_header: bool | None = None,
@@ -27,69 +29,148 @@ def predict_nodes(
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
-    """Predict every node's label from some known ones, with a cross-validated score.
+    """Predict every node's label or numbers from some known ones, with a cross-validated score.
 
-    The output has the columns node, label, confidence and known. Known nodes keep their labels.
+    The output has the columns node, then label and confidence or the numbers, then known and
+    evidence, which is false where the model knows nothing. Known nodes keep their labels.
 
     Args:
         edges: A table of edges, or a .hopkit file.
         labels: A table of nodes and their labels. A node with several labels takes several rows.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
         save: A .hopkit file for the model, which `hopkit apply` takes.
-        label: The column of labels, by name or by position from 0.
+        attributes: A table of the nodes' numbers and categories, or a Matrix Market file.
+        task: By default, numbers are predicted if any has a fraction, or --label names several.
+        label: The column of labels, by name or by position from 0; or of numbers, such as x,y.
         node: The column of ids in the labels table.
         labels_header: Whether the labels table opens with names. By default, the content decides.
-        features: embedding, structural, both, or auto to choose among them; or a list such as
-            embedding,degree.
+        features: auto to choose; or some of embedding, structural, labels, attributes and the
+            measures, such as embedding,degree.
         n_folds: Folds of the cross-validation.
     """
-    from hopkit.io.nodes import read_labels
+    import hopkit as hk
     from hopkit.io.writers import TABLE_SUFFIXES, write_table
-    from hopkit.tasks.node_classifier import NodeClassifier
 
-    check_output(output, TABLE_SUFFIXES, edges, labels, reading.nodes)
+    check_output(output, TABLE_SUFFIXES, edges, labels, attributes, reading.nodes)
     check_output(save, [".hopkit"], edges)
     with running.applied():
         graph = reading.read(edges)
-        known = read_labels(
-            labels,
-            graph,
-            node=node,
-            label=label,
-            header=labels_header,
-            encoding=reading.encoding,
-        )
-        if known.explode().nunique() < 2:
-            raise HopkitError(f"{labels} has one class only, and learning needs at least two")
+        layout = {"node": node, "header": labels_header, "encoding": reading.encoding}
+        known = _read_known(labels, graph, task, label, layout)
+        is_number, joined = known.ndim == 2, graph.with_nodes(known.index)
+        given = attributes and hk.read_attributes(attributes, joined, encoding=reading.encoding)
         parts = features if "," not in features else [x.strip() for x in features.split(",")]
-        model = NodeClassifier(graph.with_nodes(known.index), parts, running.random_state)
+        kind = hk.NodeRegressor if is_number else hk.NodeClassifier
+        model = kind(joined, parts, running.random_state, attributes=given)
         scores = model.evaluate(known.index, known, n_folds)
-        table = _predictions(model.fit(known.index, known), known)
+        table = node_predictions(model.fit(known.index, known), model.graph_.ids, known)
         if save:
             model.save(save)
         if running.wants_data(output):
             write_table(table, output)
-    summary, n_folds = summarise_graph(graph), min(n_folds, len(known))
-    _describe_labels(summary, known, model.graph_.n_nodes - graph.n_nodes, n_folds)
-    summary.add(f"Features: {model.features_}.", features=model.features_)
+    n_known, ids = known.index.nunique(), model.graph_.ids
+    summary, n_folds, n_joined = (
+        summarise_graph(graph),
+        min(n_folds, n_known),
+        joined.n_nodes - graph.n_nodes,
+    )
+    summary.add(
+        task="number" if is_number else "label", n_labelled=n_known, n_isolated_added=n_joined
+    )
+    if is_number:
+        summary.add(f"{counted(n_known, 'node')} with known {', '.join(known)}.")
+    else:
+        _describe_labels(summary, known, n_folds)
+    if n_joined:
+        summary.add(f"{counted(n_joined, 'labelled node')} had no edges, and joined as isolated.")
+    if n_more := len(ids) - joined.n_nodes:
+        summary.add(f"{counted(n_more, 'node')} had only attributes, and joined as isolated.")
+    if graph.nodes.shape[1] and not attributes:
+        summary.add("The nodes' other columns were not used; --attributes would use a table's.")
+    _describe_choice(summary, model)
     describe_scores(summary, scores, n_folds)
-    n_predicted = model.graph_.n_nodes - len(known)
-    summary.add(n_predicted=n_predicted)
-    summary.wrote(f"{len(known):,} known and {counted(n_predicted, 'predicted node')}", output)
+    n_blind = table.index[~table["evidence"]].nunique()
+    summary.add(n_predicted=len(ids) - n_known, n_without_evidence=n_blind)
+    if n_blind:
+        summary.add(f"No evidence for {counted(n_blind, 'node')}, which got the known nodes' mean.")
+    summary.wrote(f"{n_known:,} known and {counted(len(ids) - n_known, 'predicted node')}", output)
     summary.saved(save)
     summary.show(running.json)
 
 
-def _predictions(model: "NodeClassifier", known: "pd.Series") -> "pd.DataFrame":
-    from hopkit.tasks.labels import encode, prediction_rows
+def _read_known(
+    path: Path, graph: "Graph", task: str, label: str | None, layout: dict[str, Any]
+) -> Any:
+    """A Series of labels, or a table of numbers."""
+    from hopkit.io.nodes import read_labels, read_targets
 
-    graph = model.graph_
-    samples, given = encode(graph.positions(known.index), known)
-    table = prediction_rows(model.predict_proba(graph.ids), samples, given)
-    return table.set_axis(graph.ids[table.index])
+    columns = None if label is None else [name.strip() for name in label.split(",")]
+    if task == "label" or (task == "auto" and len(columns or []) < 2):
+        known = read_labels(path, graph, label=label, **layout)
+        texts = known.explode().map(str)
+        is_number = texts.str.fullmatch(r"[-+\N{MINUS SIGN}]?[\d.,]+([eE][-+]?\d+)?")
+        has_fraction = texts[is_number].str.contains(r"[.,]\d*[1-9]").any()
+        # A few values such as 1.1 and 1.2 are more likely the codes of classes.
+        is_measured = (
+            has_fraction and is_number.mean() >= 0.5 and texts.nunique() > min(10, len(texts) / 2)
+        )
+        if task == "label" or not is_measured:
+            if texts.nunique() < 2:
+                raise HopkitError(f"{path} has one class only, and learning needs at least two")
+            return known
+        columns = [known.attrs["column"]]
+    return read_targets(path, graph, columns=columns, **layout)
 
 
-def _describe_labels(summary: Summary, known: "pd.Series", n_joined: int, n_folds: int) -> None:
+def node_predictions(model: Any, ids: "pd.Index", known: Any = None) -> "pd.DataFrame":
+    """`known` is what the model was fitted to, if `ids` are all those of its graph."""
+    import numpy as np
+    import pandas as pd
+
+    from hopkit.tasks.labels import known_labels, known_numbers, prediction_rows
+
+    samples = np.arange(0)
+    if hasattr(model, "predict_proba"):
+        given = model.labels_
+        if known is not None:
+            _, samples, given = known_labels(model.graph_, None, known)
+        table = prediction_rows(model.predict_proba(ids), samples, given)
+    else:
+        values = model.predict(ids).reshape(len(ids), -1)
+        if known is not None:
+            _, samples, numbers = known_numbers(model.graph_, known.index, known)
+            values[samples] = numbers
+        names = ["value"] if values.shape[1] == 1 else model.targets_
+        table = pd.DataFrame(values, columns=names)
+        table["known"] = table.index.isin(samples)
+    table["evidence"] = model.has_evidence(ids)[table.index] | table["known"]
+    return table.set_axis(ids[table.index])
+
+
+def _describe_choice(summary: Summary, model: Any) -> None:
+    ignored, tried = (
+        model.ignored_attributes_,
+        model.scores_["score"].dropna().drop("combined", errors="ignore"),
+    )
+    if ignored:
+        summary.add(
+            f"Left out, as they could give the labels away: {', '.join(map(str, ignored))}."
+        )
+    summary.add(
+        f"Features: {model.features_}.",
+        features=model.features_,
+        tried=tried.to_dict(),
+        ignored_attributes=ignored,
+    )
+    if len(tried) > 1:
+        summary.add(
+            "Each alone, in validation: "
+            + ", ".join(f"{x} {score:.3f}" for x, score in tried.items())
+            + "."
+        )
+
+
+def _describe_labels(summary: Summary, known: "pd.Series", n_folds: int) -> None:
     from hopkit.graph.columns import folded
     from hopkit.graph.ids import some_of
 
@@ -98,14 +179,10 @@ def _describe_labels(summary: Summary, known: "pd.Series", n_joined: int, n_fold
     summary.add(
         f"{counted(len(known), 'labelled node')} in {counted(len(sizes), 'class')}"
         f"{', some with several labels' * multilabel}.",
-        n_labelled=len(known),
         n_classes=len(sizes),
         multilabel=multilabel,
-        n_isolated_added=n_joined,
         rare_classes=rare.tolist(),
     )
-    if n_joined:
-        summary.add(f"{counted(n_joined, 'labelled node')} had no edges, and joined as isolated.")
     spelled_alike = sizes.index[sizes.index.map(folded).duplicated(keep=False)]
     if len(spelled_alike) and sizes.index.inferred_type == "string":
         summary.add(

@@ -37,6 +37,10 @@ def warmup() -> None:
         kernels = hk.WeisfeilerLehmanKernel(1), hk.ShortestPathKernel()
         for kernel in (*kernels, hk.GraphletKernel(labels=True), hk.RandomWalkKernel(labels=True)):
             kernel.fit_transform(pair)
+        hk.nearest_nodes(hk.FastRP().fit_transform(graph))
+        hk.NodeClassifier(graph).fit([0, 1], ["a", "b"])
+        hk.find_duplicates(pair)
+        hk.color_refinement(graph)
         for metric in ("auc", "ndcg"):
             hk.LinkPredictor(metric).fit(graph).top_links()
         hk.graphlet_degree_vectors(graph.subgraph(graph.ids[:9]))

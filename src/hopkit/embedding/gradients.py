@@ -2,17 +2,30 @@
 
 from typing import NamedTuple
 
-from hopkit.arrays import Array
-from hopkit.embedding.plan import Objective, Plan, block_bounds, context_shift, make_plan
+import numpy as np
+
+from hopkit.arrays import Array, aligned_zeros
+from hopkit.embedding.hierarchical import plan_tree, prepare_tree
+from hopkit.embedding.negative_sampling import plan_sampling, prepare_sampling
+from hopkit.embedding.plan import (
+    SAMPLING,
+    SOFTMAX,
+    TREE,
+    UNUSED,
+    Objective,
+    Plan,
+    blocks_for,
+    empty_plan,
+)
+from hopkit.embedding.softmax import plan_softmax, prepare_softmax, softmax_errors
 from hopkit.engine.compiler import inline
 from hopkit.primitives.access import prefetch, row, span
-from hopkit.primitives.alias import resolve
 from hopkit.primitives.logistic import sigmoid_and_softplus
-from hopkit.primitives.random import STEP, below, mix
 from hopkit.primitives.tiles import BLOCK, TILE, WIDE, add_tile_product, block_at, dot_tile
-from hopkit.primitives.vectors import Vector, fma, load, store, total, zeros
+from hopkit.primitives.vectors import Vector, fma, load, signs, store, total, zeros
 
-UNUSED = -1
+# Each gives the objective's own array, and the most blocks and tiles that a walk needs.
+PREPARE = {SAMPLING: prepare_sampling, TREE: prepare_tree, SOFTMAX: prepare_softmax}
 
 
 class Tables(NamedTuple):
@@ -23,11 +36,26 @@ class Tables(NamedTuple):
     width: int
 
 
-@inline
-def list_rows(objective: Objective, noise: Array, state: int, walk: Array, keys: Array) -> int:
-    """Fill `keys` in the plan's layout, and return the walk's length, or 0 if it has no pair.
+class Desk(NamedTuple):
+    """One thread's space for a walk."""
 
-    A row's key is twice its node, plus 1 if it lies in a separate table of contexts.
+    plan: Plan
+    offsets: Array  # by row
+    errors: Array  # by tile and pair
+
+    @classmethod
+    def empty(cls, n_blocks: int, n_tiles: int) -> "Desk":
+        errors = aligned_zeros(n_tiles * TILE, np.float32)
+        return cls(empty_plan(n_blocks, n_tiles), np.zeros(n_blocks * BLOCK, np.int64), errors)
+
+
+@inline
+def plan_walk(
+    objective: Objective, aid: Array, state: int, walk: Array, keys: Array, desk: Desk
+) -> int:
+    """Fill `keys` and the plan, and return the walk's length, or 0 if it has no pair.
+
+    A row's key is twice its number, plus 1 if it lies in a separate table of contexts.
     """
     length = len(walk)
     while walk[length - 1] < 0:
@@ -36,15 +64,15 @@ def list_rows(objective: Objective, noise: Array, state: int, walk: Array, keys:
         keys[at] = UNUSED
     if length < 2:
         return 0
-    n_centres, contexts_end, n_blocks = block_bounds(objective, length)
-    first_context, table = n_centres * BLOCK + context_shift(objective), objective.n_tables - 1
+    walk = span(walk, 0, length)
     for at in range(length):
         keys[at] = 2 * walk[at]
-        keys[first_context + at] = 2 * walk[at] + table
-    for at in range(contexts_end * BLOCK, n_blocks * BLOCK):
-        bits = mix(state + at * STEP)
-        slot = below(bits, len(noise))
-        keys[at] = 2 * resolve(noise[slot], slot, bits) + table
+    if objective.kind == SAMPLING:
+        plan_sampling(objective, aid, state, walk, keys, desk.plan)
+    elif objective.kind == TREE:
+        plan_tree(objective, aid, state, walk, keys, desk.plan, desk.offsets)
+    else:
+        plan_softmax(objective, len(aid), walk, keys, desk.plan)
     return length
 
 
@@ -56,38 +84,34 @@ def prefetch_row(table: Array, offset: int, width: int) -> None:
 
 @inline
 def walk_gradients(
-    objective: Objective,
-    tables: Tables,
-    length: int,
-    keys: Array,
-    gradients: Array,
-    plan: Plan,
-    offsets: Array,
-    errors: Array,
+    objective: Objective, tables: Tables, keys: Array, gradients: Array, desk: Desk
 ) -> float:
     """Write minus the gradient of each row in `keys` to `gradients`, and return the loss."""
-    if plan.length[0] != length:
-        make_plan(objective, length, plan)
-    centres, contexts, width = tables
-    n_centres, contexts_end, n_blocks = block_bounds(objective, length)
+    (centres, contexts, width), (plan, offsets, errors) = tables, desk
+    n_centres, n_blocks = blocks_for(plan.shape[0]), plan.shape[1]
     for at in range(n_blocks * BLOCK):  # unused rows weigh nothing, so any row serves for them
         offsets[at] = ((keys[at] if keys[at] != UNUSED else keys[0]) >> 1) * width
-    loss = zeros(errors, TILE)
+    losses, loss = zeros(errors, TILE), 0.0
     for block in range(n_centres):
-        rows, tiles = block_at(offsets, block), range(plan.starts[block], plan.starts[block + 1])
-        for tile in tiles:
+        rows, first, end = block_at(offsets, block), plan.starts[block], plan.starts[block + 1]
+        for tile in range(first, end):
             others = block_at(offsets, plan.partners[tile])
             store(errors, tile * TILE, dot_tile(centres, rows, contexts, others, width))
-        for tile in tiles:
-            sign = -1 if plan.partners[tile] < contexts_end else 1
-            chance, surprise = sigmoid_and_softplus(load(errors, tile * TILE, loss) * sign)
-            weights = load(plan.weights, tile * TILE, loss)
-            loss = fma(surprise, weights * -sign, loss)
-            store(errors, tile * TILE, chance * weights)
+        if objective.kind == SOFTMAX:
+            at, size = first * TILE, (end - first) * TILE
+            scores, weights = span(errors, at, size), span(plan.weights, at, size)
+            loss += softmax_errors(scores, weights, len(contexts) // width)
+        else:
+            for at in range(first * TILE, end * TILE, TILE):
+                signed = load(plan.weights, at, losses)
+                sign = signs(signed)
+                chance, surprise = sigmoid_and_softplus(load(errors, at, losses) * sign * -1)
+                losses = fma(surprise, signed * sign, losses)
+                store(errors, at, chance * signed)
         _block_gradient(plan, block, errors, 1, BLOCK, contexts, offsets, width, gradients)
     for block in range(n_centres, n_blocks):
         _block_gradient(plan, block, errors, BLOCK, 1, centres, offsets, width, gradients)
-    return float(total(loss))
+    return loss + float(total(losses))
 
 
 @inline

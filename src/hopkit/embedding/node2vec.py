@@ -2,21 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
+from hopkit.embedding.base import Embedding
+from hopkit.embedding.new_nodes import extend_embedding
 from hopkit.embedding.skipgram import train
 from hopkit.embedding.walks import Corpus
+from hopkit.errors import HopkitError
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index, positions_in
-from hopkit.store.models import Saveable
+
+_WALKING = "n_walks", "length", "p", "q", "plus", "gamma", "weight"
 
 
 @dataclass(eq=False, repr=False)
-class DeepWalk(Saveable, BaseEstimator):  # type: ignore[misc]
+class DeepWalk(Embedding):
     """Node vectors whose dot products tell which nodes meet on random walks.
 
     For each node u on a walk, each v near it, and K negatives n drawn by visits to the power 3/4,
@@ -28,16 +29,21 @@ class DeepWalk(Saveable, BaseEstimator):  # type: ignore[misc]
         n_components: Dimensions of a vector.
         n_walks, length, weight: As in `random_walks`.
         window: How many steps apart a pair may be. Closer pairs count more, as in word2vec.
+        objective: "negative_sampling" is the loss above. "softmax" is -log of v's share of exp(u.n)
+            over all nodes n, for up to 5,000 nodes. "hierarchical_softmax" is the DeepWalk paper's
+            tree of binary choices; it has centre vectors only.
         negatives: K.
         epochs: Passes over the walks.
-        learning_rate: The first step size; it falls evenly to nearly zero.
+        learning_rate: The first step size; it falls evenly to nearly zero. By default 0.06, and
+            0.025 for hierarchical softmax.
         n_tables: 2 gives each node one vector as a centre and one as a context; 1 uses the same.
         vectors: Which is returned: "centre", "context" or their "mean".
+        warm_start: A second `fit`, as on a grown graph, starts from the vectors of the first.
 
     Attributes:
         embedding_: A float32 DataFrame indexed by id.
         trained_: Whether each node was on a walk with at least one step. Others get zeros.
-        loss_: For each epoch, the mean loss of a pair with its negatives.
+        loss_: For each epoch, the mean loss of a pair.
 
     >>> import hopkit as hk
     >>> DeepWalk(n_components=4).fit_transform(hk.from_scipy([[0, 1], [1, 0]])).shape
@@ -49,31 +55,32 @@ class DeepWalk(Saveable, BaseEstimator):  # type: ignore[misc]
     n_walks: int = 10
     length: int = 80
     window: int = 10
+    objective: str = "negative_sampling"
     negatives: int = 5
     epochs: int = 1
-    learning_rate: float = 0.06
+    learning_rate: float | None = None
     n_tables: int = 2
     vectors: str = "mean"
+    warm_start: bool = False
     weight: Hashable | None = "weight"
     random_state: int | None = 0
 
-    def fit(self, graph: Graph, y: object = None) -> Self:
-        options = {"p": 1.0, "q": 1.0, **self.get_params()}
-        walking = {name: options.pop(name) for name in ("n_walks", "length", "p", "q", "weight")}
-        result = train(Corpus(graph, **walking, random_state=self.random_state), **options)
-        self.embedding_ = pd.DataFrame(result.vectors, graph.ids.view(), copy=False)
-        self.trained_ = pd.Series(result.is_trained, graph.ids.view(), name="trained")
-        self.loss_ = result.losses
-        return self
-
-    def fit_transform(self, graph: Graph, y: object = None) -> pd.DataFrame:
-        return self.fit(graph).embedding_
-
-    def transform(self, nodes: Any) -> pd.DataFrame:
-        """The vectors of some ids, or of a graph's nodes, all of which were there in `fit`."""
-        check_is_fitted(self, "embedding_")
-        wanted = nodes.ids if isinstance(nodes, Graph) else as_index(nodes)
-        return self.embedding_.iloc[positions_in(self.embedding_.index, wanted)]
+    def fit(self, graph: Graph, y: object = None, *, init: pd.DataFrame | None = None) -> Self:
+        """`init` has first vectors for some nodes, which `extend_embedding` gives the rest."""
+        options = {"p": 1.0, "q": 1.0, "plus": False, "gamma": 0.0, **self.get_params()}
+        walking = {name: options.pop(name) for name in _WALKING}
+        corpus = Corpus(graph, **walking, random_state=self.random_state)
+        if options.pop("warm_start") and init is None:
+            init = getattr(self, "embedding_", None)
+        start = (
+            None if init is None else extend_embedding(init, graph, weight=self.weight).to_numpy()
+        )
+        if start is not None and start.shape[1] != self.n_components:
+            raise HopkitError(
+                f"the first vectors have {start.shape[1]} dimensions, not {self.n_components}"
+            )
+        vectors, is_trained, self.loss_ = train(corpus, **options, start=start)
+        return self._keep(graph, vectors, is_trained)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -83,7 +90,10 @@ class Node2Vec(DeepWalk):
     Args:
         p: Above 1, walks seldom step straight back.
         q: Above 1, walks stay near where they came from; below 1, they move outward.
+        plus, gamma: node2vec+ for weighted graphs, as in `random_walks`.
     """
 
     p: float = 1.0
     q: float = 1.0
+    plus: bool = False
+    gamma: float = 0.0

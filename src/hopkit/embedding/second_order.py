@@ -67,7 +67,14 @@ def second_order_walks(
         while count:
             count = _propose_all(terrain, bias, out, walkers, moving, count)
             n_doubtful = _judge(terrain, walkers, moving, count, doubtful)
-            _test_edges(terrain, bias, walkers, doubtful, n_doubtful)
+            if len(terrain.bars):
+                for index in doubtful[:n_doubtful]:
+                    walker = walkers[index]
+                    walker.accepted = walker.height < _bias_to(
+                        terrain, bias, walker, walker.proposed
+                    )
+            else:
+                _test_edges(terrain, bias, walkers, doubtful, n_doubtful)
             count = _advance(terrain, bias, out, walkers, moving, count)
 
 
@@ -113,7 +120,7 @@ def _propose(terrain: Terrain, bias: Bias, walker: np.record, out: Array) -> boo
             chance = _chance_of(terrain, walker.current, walker.previous)
         height *= 1 + max(back - 1, 0.0) * chance
     forced = degree == 1
-    walker.must_return = height >= 1
+    walker.height, walker.must_return = height, height >= 1
     walker.may_return = forced | (height < back)
     walker.accepted = forced | (height < sure)
     return True
@@ -127,6 +134,21 @@ def _chance_of(terrain: Terrain, source: int, target: int) -> float:
     if place < 0 or not len(terrain.weights):
         return (place >= 0) / len(neighbours)
     return float(row(terrain.indptr, terrain.weights, source)[place] / terrain.totals[source])
+
+
+@inline
+def _bias_to(terrain: Terrain, bias: Bias, walker: np.record, node: int) -> float:
+    """Of a step other than the return. node2vec+ (Liu et al., 2023) grades it by the weights."""
+    place = find(row(terrain.indptr, terrain.indices, walker.previous), node)
+    if not len(terrain.bars):
+        return bias.near if place >= 0 else bias.far
+    tie = row(terrain.indptr, terrain.weights, walker.previous)[place] if place >= 0 else 0.0
+    if place >= 0 and tie >= terrain.bars[node]:
+        return bias.near
+    step = _chance_of(terrain, walker.current, node) * terrain.totals[walker.current]
+    if step < terrain.bars[walker.current]:
+        return min(bias.near, bias.far)
+    return bias.far + (bias.near - bias.far) * (tie / terrain.bars[node] if place >= 0 else 0.0)
 
 
 @inline
@@ -201,7 +223,7 @@ def _draw_directly(terrain: Terrain, bias: Bias, walker: np.record) -> int:
     """
     own = row(terrain.indptr, terrain.indices, walker.current)
     before = row(terrain.indptr, terrain.indices, walker.previous)
-    if bias.near > bias.far:
+    if bias.near > bias.far and not len(terrain.bars):
         # Give every neighbour the far bias, and the rest to those few that have more. The shorter
         # row lists them, which spares a walker that came from a leaf the whole of a hub's row.
         total, chosen = bias.far, -1
@@ -223,8 +245,7 @@ def _draw_directly(terrain: Terrain, bias: Bias, walker: np.record) -> int:
             return chosen
     total, chosen = 0.0, int(own[0])
     for node in own:
-        mass = bias.near if find(before, node) >= 0 else bias.far
-        mass = bias.back if node == walker.previous else mass
+        mass = bias.back if node == walker.previous else _bias_to(terrain, bias, walker, node)
         mass *= _chance_of(terrain, walker.current, node)
         total += mass
         chosen = node if unit(draw(walker)) * total < mass else chosen

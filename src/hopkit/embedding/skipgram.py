@@ -1,4 +1,4 @@
-"""Skip-gram with negative sampling, trained on walks that are made as they are needed.
+"""Skip-gram under any of its objectives, trained on walks that are made as they are needed.
 
 Training goes in rounds of a few walks. First every walk's gradients are taken against the frozen
 tables, then every row's gradients are applied. Both phases spread over threads, and neither
@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopkit.arrays import Array, aligned_zeros, frozen
-from hopkit.embedding.gradients import Tables, list_rows, walk_gradients
-from hopkit.embedding.plan import Objective, Plan, empty_plan, rows_per_walk
+from hopkit.arrays import Array, aligned_zeros
+from hopkit.embedding.gradients import PREPARE, Desk, Tables, plan_walk, walk_gradients
+from hopkit.embedding.plan import OBJECTIVES, SAMPLING, SOFTMAX, TREE, Objective
+from hopkit.embedding.softmax import MOST_NODES
 from hopkit.embedding.updates import Sorting, apply_rows, empty_sorting, group_rows
 from hopkit.embedding.walks import Corpus
 from hopkit.engine.compiler import loop
@@ -23,21 +24,19 @@ from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import DEAREST_CHUNK, run
 from hopkit.errors import HopkitError, check_choice, check_count, check_positive
 from hopkit.primitives.access import span
-from hopkit.primitives.alias import alias_tables
 from hopkit.primitives.random import STEP, mix, seed_from, stream, unit
-from hopkit.primitives.tiles import TILE
+from hopkit.primitives.tiles import BLOCK, TILE
 
 STEPS_PER_ROUND = 5120  # its gradients fit the processor's cache
 FEWEST_ROUNDS = 400  # a row moves a bounded way in a round, so a small corpus gets small rounds
-STEPS_FOR_NOISE = 1 << 23  # the walks whose visits are counted; at least one from each node
-NOISE_POWER = 0.75
+STEPS_COUNTED = 1 << 23  # the walks whose visits are counted; at least one from each node
 LAST_RATE = 0.004  # as a share of the first
 
 
 class Trained(NamedTuple):
     vectors: Array  # float32; zero for a node that was never trained
     is_trained: Array
-    losses: list[float]  # by epoch: the mean loss of a positive pair with its negatives
+    losses: list[float]  # by epoch: the mean loss of a pair
 
 
 class _Round(NamedTuple):
@@ -56,13 +55,17 @@ def train(
     window: int,
     negatives: int,
     epochs: int,
-    learning_rate: float,
+    learning_rate: float | None,
     random_state: int | None,
     n_tables: int,
     vectors: str,
+    objective: str,
+    start: Array | None = None,
 ) -> Trained:
-    """Learn a vector for each node. The arguments are those of `Node2Vec`."""
+    """Learn a vector for each node. The arguments are those of `Node2Vec`, and first vectors."""
     n_components, epochs = check_count("n_components", n_components), check_count("epochs", epochs)
+    if learning_rate is None:
+        learning_rate = 0.025 if objective == OBJECTIVES[TREE] else 0.06
     learning_rate = check_positive("learning_rate", learning_rate)
     if learning_rate > 1:
         raise HopkitError(f"learning_rate must be at most 1, not {learning_rate:g}")
@@ -70,40 +73,53 @@ def train(
     check_choice("vectors", vectors, ("mean", "centre", "context"))
     if n_tables not in (1, 2):
         raise HopkitError(f"n_tables must be 1 or 2, not {n_tables!r}")
-    objective = Objective(
-        check_count("window", window), check_count("negatives", negatives), int(n_tables)
+    check_choice("objective", objective, OBJECTIVES)
+    kind, n, width = (
+        OBJECTIVES.index(objective),
+        corpus.n_nodes,
+        n_components + -n_components % TILE,
     )
-    n, width = corpus.n_nodes, n_components + -n_components % TILE
     if n == 0:
         raise HopkitError("a graph with no nodes has nothing to embed")
-    n_rows = rows_per_walk(objective, corpus.length)
-    per_round = max(1, min(STEPS_PER_ROUND // corpus.length, len(corpus) // FEWEST_ROUNDS))
-    require_memory(
-        4 * width * (n_tables * n + per_round * n_rows) + 48 * n_rows * min(window, corpus.length),
-        f"embedding {n:,} nodes in {n_components:,} dimensions",
-        "take fewer dimensions, or shorter walks",
+    if kind == SOFTMAX and n > MOST_NODES:
+        raise HopkitError(
+            f"the exact softmax scores every node at every step, so it is for up to "
+            f"{MOST_NODES:,} nodes, not {n:,}; use hierarchical_softmax or negative_sampling"
+        )
+    if kind == TREE:
+        if vectors == "context":
+            raise HopkitError("hierarchical softmax has a tree in place of context vectors")
+        n_tables, vectors = 2, "centre"
+    goal = Objective(
+        kind, check_count("window", window), check_count("negatives", negatives), int(n_tables)
     )
+    job = f"embedding {n:,} nodes in {n_components:,} dimensions"
+    require_memory(4 * width * n_tables * n, job, "take fewer dimensions")
+    aid, n_blocks, n_tiles = PREPARE[kind](goal, _visits(corpus), corpus.length)
+    steps = STEPS_PER_ROUND if kind == SAMPLING else STEPS_PER_ROUND // 4  # which have more rows
+    per_round = max(1, min(steps // corpus.length, len(corpus) // FEWEST_ROUNDS))
+    n_rows = per_round * n_blocks * BLOCK
+    n_bytes = 4 * width * (n_tables * n + n_rows) + 10 * TILE * n_tiles * n_threads()
+    require_memory(n_bytes, job, "take fewer dimensions, or shorter walks")
 
     seed = seed_from(random_state, "skip-gram")
     centres = aligned_zeros(n * width, np.float32)
     contexts = centres if n_tables == 1 else aligned_zeros(n * width, np.float32)
     run(_initialise, n, seed, n_components, width, centres, cost=n_components)
     is_trained = np.zeros(n, np.bool_)
-    losses = _descend(
-        corpus,
-        objective,
-        Tables(centres, contexts, width),
-        _Round(
-            per_round,
-            np.empty(per_round * n_rows, np.int64),
-            aligned_zeros(per_round * n_rows * width, np.float32),
-            aligned_zeros(2 * n, np.uint32),
-        ),
-        epochs,
-        learning_rate,
-        seed,
-        is_trained,
-    )
+    if start is not None:
+        is_trained[:] = start.any(axis=1)
+        for table in (centres,) if kind == TREE else (centres, contexts):
+            np.copyto(table.reshape(n, width)[:, :n_components], start, where=is_trained[:, None])
+    gradients, cursors = aligned_zeros(n_rows * width, np.float32), aligned_zeros(2 * n, np.uint32)
+    shared = _Round(per_round, np.empty(n_rows, np.int64), gradients, cursors)
+    spaces = [
+        (Desk.empty(n_blocks, n_tiles), empty_sorting(n_rows, width))
+        for _ in range(min(n_threads(), per_round))
+    ]
+    inputs = goal, Tables(centres, contexts, width), aid
+    losses = _descend(corpus, inputs, shared, spaces, epochs, learning_rate, seed, is_trained)
+    del inputs
     if vectors == "mean" and n_tables == 2:
         centres += contexts
         centres *= 0.5
@@ -115,27 +131,19 @@ def train(
 
 def _descend(
     corpus: Corpus,
-    objective: Objective,
-    tables: Tables,
+    inputs: tuple[Objective, Tables, Array],
     shared: _Round,
+    spaces: list[tuple[Desk, Sorting]],
     epochs: int,
     learning_rate: float,
     seed: int,
     is_trained: Array,
 ) -> list[float]:
-    n_rows = len(shared.keys) // shared.n_walks
-    spaces = []
-    for _ in range(min(n_threads(), shared.n_walks)):
-        plan = empty_plan(objective, corpus.length)
-        errors = aligned_zeros(len(plan.weights), np.float32)
-        sorting = empty_sorting(len(shared.keys), tables.width)
-        spaces.append((plan, np.empty(n_rows, np.int64), errors, sorting))
-    round_cost = shared.n_walks * len(errors) * (1 + tables.width / 50)
+    round_cost = shared.n_walks * len(spaces[0][0].errors) * (1 + inputs[1].width / 50)
     batch = shared.n_walks * max(1, int(DEAREST_CHUNK / round_cost))
     shuffler = np.random.default_rng(seed)
     done, n_walks, losses = 0, epochs * len(corpus), []
     with progress_bar("Training") as report:
-        noise = _noise_table(corpus)
         for _ in range(epochs):
             sums = np.zeros(2)
             for numbers in _shuffled(corpus, batch, shuffler):
@@ -143,9 +151,8 @@ def _descend(
                 shares = (done + np.arange(0, len(walks), shared.n_walks)) / n_walks
                 rates = learning_rate * np.maximum(1 - shares, LAST_RATE)
                 scores = np.zeros((len(walks), 2))
-                inputs = objective, tables, noise, seed + done, walks, rates
-                outputs = shared, len(spaces), is_trained, scores
-                run_phases(_train_rounds, *inputs, *outputs, scratch=spaces)
+                rest = seed + done, walks, rates, shared, len(spaces), is_trained, scores
+                run_phases(_train_rounds, *inputs, *rest, scratch=spaces)
                 sums += scores.sum(axis=0)
                 done += len(walks)
                 report(done / n_walks)
@@ -165,14 +172,13 @@ def _shuffled(corpus: Corpus, batch: int, shuffler: np.random.Generator) -> Iter
             yield numbers[start : start + batch]
 
 
-def _noise_table(corpus: Corpus) -> Array:
-    """An alias table that draws a node by its number of visits to the power 3/4."""
+def _visits(corpus: Corpus) -> Array:
     n = corpus.n_nodes
-    n_counted = n * min(corpus.n_walks, max(1, STEPS_FOR_NOISE // (n * corpus.length)))
+    n_counted = n * min(corpus.n_walks, max(1, STEPS_COUNTED // (n * corpus.length)))
     visits = np.zeros(n)
     for walks in corpus.batches(n_counted):
         _count_visits(walks, visits)
-    return alias_tables(np.array([0, n]), frozen(np.arange(n), np.uint32), visits**NOISE_POWER)
+    return visits
 
 
 @loop
@@ -196,7 +202,7 @@ def _train_rounds(
     board: Array,
     objective: Objective,
     tables: Tables,
-    noise: Array,
+    aid: Array,
     seed: int,
     walks: Array,
     rates: Array,
@@ -204,11 +210,11 @@ def _train_rounds(
     n_parts: int,
     is_trained: Array,
     scores: Array,
-    space: tuple[Plan, Array, Array, Sorting],
+    space: tuple[Desk, Sorting],
 ) -> None:
     """A round's tasks are one for each walk, then one for each part of the tables."""
-    plan, offsets, errors, sorting = space
-    n_rows, width = len(offsets), tables.width
+    desk, sorting = space
+    n_rows, width = len(desk.offsets), tables.width
     while True:
         number, task = divmod(take_task(board), shared.n_walks + n_parts)
         is_update = task >= shared.n_walks
@@ -223,11 +229,11 @@ def _train_rounds(
             apply_rows(tables, rates[number], keys, shared.gradients, n_owned, sorting)
         elif task < n_walks:
             at, keys = first + task, span(shared.keys, task * n_rows, n_rows)
-            length = list_rows(objective, noise, stream(seed + at, 0), walks[at], keys)
+            length = plan_walk(objective, aid, stream(seed + at, 0), walks[at], keys, desk)
             if length:
                 out = span(shared.gradients, task * n_rows * width, n_rows * width)
-                loss = walk_gradients(objective, tables, length, keys, out, plan, offsets, errors)
-                scores[at, 0], scores[at, 1] = loss, plan.positive_weight[0]
+                loss = walk_gradients(objective, tables, keys, out, desk)
+                scores[at, 0], scores[at, 1] = loss, desk.plan.positive_weight[0]
                 for node in walks[at, :length]:
                     if not is_trained[node]:
                         is_trained[node] = True

@@ -23,6 +23,7 @@ WALKER = np.dtype(
         ("state", np.int64),  # of its random stream
         ("slot", np.uint64),  # proposed in the current node's row
         ("bits", np.int64),
+        ("height", np.float64),  # of the trial
         ("cursor", np.uint64),  # the next place in the output
         ("end", np.uint64),
         ("previous", np.uint32),
@@ -47,6 +48,7 @@ class Terrain(NamedTuple):
     aliases: Array
     words: Array  # the edge filter
     is_open: Array  # 1 for a node that is known to be in no triangle
+    bars: Array  # for node2vec+, the weight from which an edge at a node is tight
     directed: bool
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hopkit.arrays import Array, aligned_zeros
-from hopkit.embedding.gradients import UNUSED, Tables, prefetch_row
+from hopkit.embedding.gradients import Tables, prefetch_row
+from hopkit.embedding.plan import UNUSED
 from hopkit.engine.compiler import inline
 from hopkit.primitives.access import span
 from hopkit.primitives.random import STEP, below

@@ -1,6 +1,8 @@
 """Random walks: uniform, weighted, directed, and with node2vec's second-order bias."""
 
+import math
 from collections.abc import Hashable, Iterator
+from numbers import Real
 
 import numpy as np
 
@@ -10,8 +12,8 @@ from hopkit.embedding.steps import Terrain, first_order_walks, walker_space
 from hopkit.engine.limits import require_memory
 from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import run
-from hopkit.errors import check_count, check_graph, check_positive
-from hopkit.graph.csr import NO_VALUES
+from hopkit.errors import HopkitError, check_count, check_graph, check_positive
+from hopkit.graph.csr import CSR, NO_VALUES
 from hopkit.graph.graph import Graph
 from hopkit.primitives.alias import alias_tables
 from hopkit.primitives.edge_filter import edge_filter
@@ -28,6 +30,8 @@ def random_walks(
     p: float = 1.0,
     q: float = 1.0,
     *,
+    plus: bool = False,
+    gamma: float = 0.0,
     weight: Hashable | None = "weight",
     random_state: int | None = 0,
 ) -> Array:
@@ -40,6 +44,10 @@ def random_walks(
     Args:
         n_walks: Walks from each node.
         length: Nodes in a walk, its start included.
+        plus: Use node2vec+ (Liu et al., 2023), for which a weak edge from t makes x only partly
+            near. Without weights it is the same.
+        gamma: For node2vec+, an edge is weak below a node's mean weight plus this many standard
+            deviations.
         weight: The edge attribute to follow, or None to treat all edges alike.
 
     Returns:
@@ -51,13 +59,23 @@ def random_walks(
     >>> random_walks(path, n_walks=1, length=3).tolist()
     [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
     """
-    corpus = Corpus(graph, n_walks, length, p, q, weight, random_state)
+    corpus = Corpus(graph, n_walks, length, p, q, plus, gamma, weight, random_state)
     require_memory(
         len(corpus) * (4 * corpus.length + 8),
         f"a table of {len(corpus):,} walks",
         "take fewer or shorter ones, or stream them with `hopkit walks` or Node2Vec",
     )
     return corpus.walks(np.arange(len(corpus)), label="Walking")
+
+
+def _bars(csr: CSR, gamma: float) -> Array:
+    if not (isinstance(gamma, Real) and math.isfinite(gamma)):
+        raise HopkitError(f"gamma must be a number, not {gamma!r}")
+    degrees = np.maximum(csr.degrees(), 1)
+    means = csr.row_sums() / degrees
+    squares = csr._replace(values=frozen((csr.values - means[csr.owners()]) ** 2)).row_sums()
+    # Rounding must not make an edge weak that equals the mean.
+    return frozen(np.maximum(means + gamma * np.sqrt(squares / degrees), 0) * (1 - 1e-9))
 
 
 class Corpus:
@@ -70,6 +88,8 @@ class Corpus:
         length: int,
         p: float,
         q: float,
+        plus: bool = False,
+        gamma: float = 0.0,
         weight: Hashable | None = "weight",
         random_state: int | None = 0,
     ) -> None:
@@ -85,6 +105,8 @@ class Corpus:
 
         csr = graph.adjacency(weight).without_zeros()
         tests_edges = self._bias is not None and q != 1
+        bars = _bars(csr, gamma) if plus and tests_edges and csr.weighted else NO_VALUES
+        tests_edges &= not len(bars)
         is_open = np.zeros(self.n_nodes if self._bias else 0, np.uint8)
         if tests_edges and not graph.directed:
             run(find_open_nodes, self.n_nodes, csr.indptr, csr.indices, is_open, cost=20)
@@ -94,6 +116,7 @@ class Corpus:
             aliases=alias_tables(*csr) if csr.weighted else _NOTHING,
             words=edge_filter(csr.indptr, csr.indices) if tests_edges else _NOTHING,
             is_open=is_open,
+            bars=bars,
             directed=graph.directed,
         )
         self._cost = 5.0 * length

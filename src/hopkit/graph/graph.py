@@ -193,6 +193,14 @@ class Graph:
         halved_loops = np.where(both.owners() == both.indices, both.values / 2, both.values)
         return Graph(self.ids, both._replace(values=frozen(halved_loops)))
 
+    def undirected_rows(self, weight: Hashable | None = "weight") -> CSR:
+        """As `adjacency`, without direction and without edges of weight 0."""
+        return (
+            Graph(self.ids, self.adjacency(weight).without_zeros(), self.directed)
+            .without_direction()
+            .csr
+        )
+
     def plain(self) -> "Graph":
         """The nodes and edges with no direction, weights, self-loops or attributes."""
         return Graph(self.ids, self.without_direction().adjacency(None).without_loops())

@@ -115,6 +115,13 @@ def as_text(ids: pd.Index) -> pd.Index:
     return as_index([tuple(map(str, x)) if isinstance(x, tuple) else str(x) for x in ids])
 
 
+def as_words(ids: pd.Index) -> pd.Index:
+    """The ids of a bipartite graph as side:id, and others as they are."""
+    if len(ids) and isinstance(ids[0], tuple) and ids[0][0] in SIDES:
+        return as_index([f"{side}:{name}" for side, name in ids])
+    return ids
+
+
 def locate(known: pd.Index, wanted: pd.Index) -> Array:
     """The position of each wanted id, or -1. The id 7 and the text "7" find each other."""
     positions = np.full(len(wanted), -1, np.int64)

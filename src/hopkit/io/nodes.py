@@ -60,7 +60,8 @@ def read_labels(
     table = _read(path, graph, header, encoding, (node, label))
     picked = None if label is None else _find(table, label, "label")
     ids_at = _id_column(table.names, picked) if node is None else _find(table, node, "node")
-    values = label_values(table, _label_column(table, ids_at) if picked is None else picked)
+    labels_at = _label_column(table, ids_at) if picked is None else picked
+    values = label_values(table, labels_at)
     ids = _ids(table, ids_at, graph)
     rows = pd.DataFrame({"node": ids.to_flat_index(), "label": values}).explode("label")
     rows = rows.dropna().drop_duplicates()
@@ -78,7 +79,37 @@ def read_labels(
     )
     if not labels.index.is_unique:
         labels = labels.groupby(level=0).agg(list)
+    labels.attrs["column"] = table.names[labels_at]
     return labels.set_axis(whole.ids[labels.index])
+
+
+def read_targets(
+    path: PathLike,
+    graph: Graph,
+    *,
+    node: Column | None = None,
+    columns: Sequence[Column] | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """As `read_labels`, for one or more columns of numbers. Rows with a gap are skipped.
+
+    Args:
+        columns: By default the one with a usual name, such as label, or else all but the ids.
+    """
+    check_graph(graph)
+    table = _read(path, graph, header, encoding, (node, *(columns or [])))
+    places = [_find(table, column, "target") for column in columns or []]
+    ids_at = _id_column(table.names, *places[:1]) if node is None else _find(table, node, "node")
+    free = [at for at, name in enumerate(table.names) if at != ids_at and not is_row_number(name)]
+    free = [at for at in free if folded(table.names[at]) != "side"]
+    places = places or [at for at in free if folded(table.names[at]) in LABELS - {"y"}][:1] or free
+    targets = pd.DataFrame({table.names[at]: table.numbers(at) for at in places})
+    targets = targets.set_axis(_ids(table, ids_at, graph)).dropna()
+    if targets.empty:
+        raise HopkitError(f"{path} has no numbers")
+    check_most_match(graph.ids, targets.index.unique(), f"{path}: ")
+    return targets
 
 
 def read_nodes(path: PathLike, graph: Graph, *, encoding: str | None = None) -> pd.DataFrame:

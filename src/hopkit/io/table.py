@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hopkit.arrays import Array
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import folded, is_row_number
 from hopkit.graph.frames import id_columns
@@ -39,6 +41,15 @@ class Table:
         if self.separator is None:
             return self.columns[at].to_pandas()
         return typed(self.columns[at], self.separator, quantity=quantity)
+
+    def numbers(self, at: int) -> Array:
+        """With NaN for an empty cell. Other text is an error."""
+        given = self.values(at, quantity=True)
+        numbers = pd.to_numeric(given, errors="coerce")
+        if (is_bad := numbers.isna() & given.notna() & ~given.isin(MISSING.to_pylist())).any():
+            row = int(is_bad.argmax())
+            raise HopkitError(f"{self.where(row)}{given.iloc[row]!r} is not a number")
+        return np.asarray(numbers)
 
     def ids(self, *positions: int) -> list[Any]:
         """Some columns of ids, in the form that `intern` takes."""

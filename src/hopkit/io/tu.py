@@ -54,7 +54,7 @@ def read_tu(
             columns[LABEL] = _joined(parts)
         if numbers := read(f"{kind}_attributes", n_rows, f"{kind}s"):
             columns |= {
-                f"attribute_{at}": _numbers(numbers, at) for at in range(len(numbers.columns))
+                f"attribute_{at}": numbers.numbers(at) for at in range(len(numbers.columns))
             }
         return pd.DataFrame(columns, index=range(n_rows))
 
@@ -94,22 +94,13 @@ def _joined(parts: list[pd.Series]) -> pd.Series:
     )
 
 
-def _numbers(table: Table, at: int) -> Array:
-    given = table.values(at, quantity=True)
-    numbers = pd.to_numeric(given, errors="coerce")
-    if (is_bad := numbers.isna() & given.notna()).any():
-        row = int(is_bad.argmax())
-        raise HopkitError(f"{table.where(row)}{given.iloc[row]!r} is not a number")
-    return np.asarray(numbers)
-
-
 def _positions(table: Table, n_columns: int, most: int, of: str) -> Array:
     """Columns of numbers from 1, as positions from 0."""
     if len(table.columns) != n_columns:
         raise HopkitError(
             f"{table.name} has {len(table.columns)} columns, and should have {n_columns}"
         )
-    numbers = np.array([_numbers(table, at) for at in range(n_columns)])
+    numbers = np.array([table.numbers(at) for at in range(n_columns)])
     if (is_bad := ~((numbers >= 1) & (numbers <= most) & (numbers % 1 == 0))).any():
         row = int(is_bad.any(axis=0).argmax())
         value = numbers[is_bad[:, row].argmax(), row]

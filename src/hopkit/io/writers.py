@@ -18,7 +18,7 @@ import pyarrow.csv
 from hopkit.arrays import Array
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError
-from hopkit.graph.ids import some_of
+from hopkit.graph.ids import as_words, some_of
 from hopkit.io.formulas import escape
 from hopkit.store.atomic import PathLike, atomic_write
 
@@ -208,10 +208,7 @@ def _as_arrow(column: Any) -> Any:
 
 
 def _names(ids: pd.Index) -> Any:
-    """Ids as text; those of a bipartite graph as side:id."""
-    if isinstance(ids, pd.MultiIndex):
-        return pa.array([f"{side}:{name}" for side, name in ids], pa.string())
-    return _as_arrow(ids).cast(pa.string())
+    return _as_arrow(as_words(ids)).cast(pa.string())
 
 
 def _words(ids: pd.Index) -> Any:

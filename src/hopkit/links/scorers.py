@@ -11,6 +11,10 @@ from hopkit.engine.compiler import loop
 from hopkit.engine.limits import require_time
 from hopkit.graph.pairs import Pairs
 from hopkit.links.best import Heaps, Ranking, Request, collect, heap_start, offer
+from hopkit.primitives.vectors import at_least, load, zeros
+
+_SOURCES_AT_ONCE, _TARGETS_AT_ONCE = 512, 512  # their scores stay in the cache
+_RUN = 16
 
 
 class Scorer(Protocol):
@@ -53,16 +57,26 @@ class Dot:
 
     def best(self, request: Request) -> Ranking:
         n, width = self.vectors.shape
-        cost, block = n * (1 + width / 20), max(1, min(256, (1 << 22) // max(n, 1)))
+        cost = n * (0.2 + width / 100)
         require_time(cost * len(request.sources), "ranking by vectors", "ask for fewer sources")
 
         def offer_blocks(start: int, stop: int, request: Request, heaps: Heaps) -> None:
-            for first in range(start, stop, block):
-                own = self.vectors[request.sources[first : min(first + block, stop)]]
-                _offer_rows(first, request, own @ self.vectors.T, heaps)
+            for first in range(start, stop, _SOURCES_AT_ONCE):
+                own = self.vectors[request.sources[first : min(first + _SOURCES_AT_ONCE, stop)]]
+                for target in range(0, n, _TARGETS_AT_ONCE):
+                    others = self.vectors[target : target + _TARGETS_AT_ONCE]
+                    _offer_rows(first, target, request, own @ others.T, heaps)
 
         with serial_blas():
-            return collect(offer_blocks, len(request.sources), request, floor=-np.inf, cost=cost)
+            return collect(
+                offer_blocks,
+                len(request.sources),
+                request,
+                floor=-np.inf,
+                cost=cost,
+                cheapest=cost * _SOURCES_AT_ONCE,
+                label="Comparing",
+            )
 
 
 @loop
@@ -85,9 +99,14 @@ def _offer_products(
 
 
 @loop
-def _offer_rows(start: int, request: Request, scores: Array, heaps: Heaps) -> None:
+def _offer_rows(
+    start: int, first_target: int, request: Request, scores: Array, heaps: Heaps
+) -> None:
+    width, zero = scores.shape[1], zeros(scores, _RUN)
     for at in range(len(scores)):
         source, first = request.sources[start + at], heap_start(request, start + at)
-        for target, score in enumerate(scores[at]):
-            if score >= heaps.scores[first]:
-                offer(request, heaps, first, source, target, score)
+        for run in range(0, width, _RUN):
+            bar = zero + heaps.scores[first]
+            if run + _RUN > width or at_least(load(scores, at * width + run, zero), bar):
+                for target in range(run, min(run + _RUN, width)):
+                    offer(request, heaps, first, source, first_target + target, scores[at, target])

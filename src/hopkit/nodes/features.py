@@ -53,15 +53,27 @@ def _table(graph: Graph, names: Names, options: dict[str, Any], level: Level) ->
     return table
 
 
-def numeric_rows(graph: Graph, table: pd.DataFrame) -> Array:
-    """A user's table, indexed by id, as floats in the graph's order."""
+def numeric_table(table: Any, dtype: Any = np.float64) -> tuple[pd.Index, Array]:
+    """The ids and the finite numbers of a user's table."""
+    if not isinstance(table, pd.DataFrame):
+        raise HopkitError(f"expected a DataFrame indexed by id, not a {type(table).__name__}")
     ids = as_index(table.index)
     if not ids.is_unique:
         raise HopkitError(f"the features have several rows for {some_of(ids[ids.duplicated()])}")
-    rows = locate(ids, graph.ids)
-    if (rows < 0).any():
-        raise HopkitError(f"the features have no row for node {some_of(graph.ids[rows < 0])}")
-    values: Array = table.iloc[rows].apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
+    if any(kind.kind not in "biuf" for kind in set(table.dtypes)):
+        table = table.apply(pd.to_numeric, errors="coerce")
+    values: Array = table.to_numpy(dtype)
     if (bad := ~np.isfinite(values).all(axis=0)).any():
         raise HopkitError(f"feature {some_of(table.columns[bad])} is not a number on every node")
-    return values
+    return ids, values
+
+
+def numeric_rows(graph: Graph, table: pd.DataFrame) -> Array:
+    """A user's table, indexed by id, as floats in the graph's order."""
+    ids = as_index(table.index)
+    if ids.is_unique:
+        rows = locate(ids, graph.ids)
+        if (rows < 0).any():
+            raise HopkitError(f"the features have no row for node {some_of(graph.ids[rows < 0])}")
+        table = table.iloc[rows]
+    return numeric_table(table)[1]

@@ -111,6 +111,16 @@ def fma(_: Any, vector: Any, factor: Any, addend: Any) -> Any:
 
 
 @instruction
+def signs(_: Any, vector: Any) -> Any:
+    """1 or -1 for each lane of a float vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return call_llvm(builder, "copysign", values[0].type([1.0] * vector.lanes), values[0])
+
+    return vector(vector), emit
+
+
+@instruction
 def blend(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
     """The lanes of `chosen` where an integer has its bits set, and elsewhere those of `other`."""
 

@@ -51,6 +51,12 @@ def is_container(path: PathLike) -> bool:
     return False
 
 
+def kind_of(path: PathLike) -> str:
+    """Either "graph" or "model", from the opening of the header alone."""
+    with Path(path).expanduser().open("rb") as file:
+        return "model" if b'{"kind": "model"' in file.read(_PREFIX.size + 20) else "graph"
+
+
 def read_container(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:
     """The facts and read-only arrays of a file, checked against their checksums."""
     try:

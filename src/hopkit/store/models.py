@@ -20,6 +20,14 @@ from hopkit.store.container import read_container, write_container
 from hopkit.store.tables import pack_table, unpack_table
 
 _HOMES = {
+    "embedding.attributes": "Coding",
+    "embedding.encoders": "SGC SIGN",
+    "embedding.fastrp": "FastRP",
+    "embedding.netmf": "NetMF",
+    "embedding.prone": "ProNE",
+    "embedding.spectral": "SpectralEmbedding",
+    "graph.attributes": "SparseAttributes",
+    "tasks.blending": "Mixture",
     "embedding.node2vec": "DeepWalk Node2Vec",
     "graph.csr": "CSR",
     "graph.graph": "Graph",
@@ -34,7 +42,6 @@ _HOMES = {
     "tasks.graphs.parts": "KernelPart TreePart",
     "tasks.graphs.pooling": "Schema",
     "tasks.labels": "Labels",
-    "tasks.linear": "LinearModel",
     "tasks.links.edge_inputs": "EdgeInputs",
     "tasks.links.edge_models": "EdgeClassifier EdgeRegressor EdgeColumn EdgeFit",
     "tasks.links.evaluation": "Evaluation",
@@ -44,7 +51,7 @@ _HOMES = {
     "tasks.links.learners": "Blend Listwise",
     "tasks.links.predictor": "LinkPredictor",
     "tasks.links.recommender": "Recommender",
-    "tasks.node_classifier": "NodeClassifier",
+    "tasks.nodes.estimators": "NodeClassifier NodeRegressor",
     "tasks.trees": "Trees",
 }
 _CLASSES = {name: f"hopkit.{module}" for module, names in _HOMES.items() for name in names.split()}
@@ -103,6 +110,8 @@ class _Packer:
         if kind is dict:
             return ["dict", [[self.pack(key), self.pack(item)] for key, item in value.items()]]
         if isinstance(value, np.ndarray):
+            if value.ndim == 2 and value.dtype.kind not in "biuf":
+                return ["rows", self.pack(value.tolist())]
             if value.dtype.kind in "biuf":
                 return ["array", self._stored(value)]
             return [
@@ -123,7 +132,8 @@ class _Packer:
                 self.pack(value.index),
                 self.pack(value.columns),
             ]
-        if getattr(value, "format", None) == "csr":
+        if hasattr(value, "tocsr"):
+            value = value.tocsr()
             return ["sparse", self.pack((value.data, value.indices, value.indptr)), value.shape]
         raise HopkitError(f"cannot save a model that holds your own {kind.__name__}; use pickle")
 
@@ -147,6 +157,8 @@ def _unpacked(part: list[Any], built: list[Any], arrays: dict[str, Array]) -> An
             return {built[key]: built[item] for key, item in pairs}
         case ["array", name]:
             return arrays[name]
+        case ["rows", at]:
+            return np.array(built[at], object)
         case ["objects", name]:
             return unpack_table(arrays[name])[""].to_numpy(object)
         case ["levels", at]:

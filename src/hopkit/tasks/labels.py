@@ -1,5 +1,6 @@
 """Labels, however they were given, as one matrix of nodes by classes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -8,7 +9,9 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.engine.limits import require_memory
-from hopkit.errors import HopkitError
+from hopkit.errors import HopkitError, check_graph
+from hopkit.graph.graph import Graph
+from hopkit.graph.ids import as_index, check_most_match, locate
 
 _COLLECTIONS = (list, set, frozenset, tuple, np.ndarray)
 
@@ -67,6 +70,42 @@ def encode(samples: Array, y: Any) -> tuple[Array, Labels]:
     matrix[values.index, codes] = True
     several = in_lists or matrix.sum() > len(distinct)
     return distinct, Labels(np.asarray(names), matrix, "lists" if several else "single")
+
+
+def in_order(y: Any, ids: pd.Index) -> Any:
+    if not isinstance(y, Mapping):
+        return y
+    values = list(y.values())
+    return [values[at] if at >= 0 else None for at in locate(as_index(list(y)), ids)]
+
+
+def _joined(graph: Graph, ids: pd.Index) -> Graph:
+    check_graph(graph)
+    if not len(ids):
+        raise HopkitError("there are no labelled nodes to learn from")
+    check_most_match(graph.ids, ids.unique())
+    return graph.with_nodes(ids)
+
+
+def known_labels(graph: Graph, X: Any, y: Any) -> tuple[Graph, Array, Labels]:
+    """The graph with any labelled nodes that it lacked, their positions, and their labels.
+
+    Without `X`, the ids are the index or the keys of `y`.
+    """
+    if X is None and not isinstance(y, Mapping | pd.Series | pd.DataFrame):
+        raise HopkitError("y must be a Series or a mapping from id to label")
+    ids = as_index(X if X is not None else list(y) if isinstance(y, Mapping) else y.index)
+    graph = _joined(graph, ids)
+    return graph, *encode(graph.positions(ids), in_order(y, ids))
+
+
+def known_numbers(graph: Graph, X: Any, y: Any) -> tuple[Graph, Array, pd.DataFrame]:
+    """As `known_labels`, with a column for each target."""
+    graph = _joined(graph, ids := as_index(X))
+    given = pd.DataFrame(y) if np.ndim(y := in_order(y, ids)) else pd.DataFrame({0: [y]})
+    table = pd.DataFrame({name: as_numbers(column, len(ids)) for name, column in given.items()})
+    table = table.groupby(graph.positions(ids)).mean()
+    return graph, table.index.to_numpy(), table
 
 
 def as_numbers(y: Any, n: int) -> Array:

@@ -58,13 +58,17 @@ def agreement(truth: Labels, chances: Array, learned: Labels) -> float:
 
 
 def number_scores(truth: Array, predicted: Array, tests: list[Array]) -> pd.DataFrame:
-    """As `score_table` for numbers, beside always giving their mean."""
+    """As `score_table` for numbers, beside always giving their mean. Targets are averaged."""
 
     def scores(errors: Array) -> dict[str, float]:
-        squared = float(np.mean(errors**2))
-        r2 = 1 - squared / (truth.var() or 1)
-        return {"rmse": squared**0.5, "mae": float(np.abs(errors).mean()), "r2": r2}
+        squares, variances = np.mean(errors**2, axis=0), truth.var(axis=0)
+        r2 = float(np.mean(1 - squares / np.where(variances > 0, variances, 1)))
+        return {
+            "rmse": float(np.mean(squares)) ** 0.5,
+            "mae": float(np.abs(errors).mean()),
+            "r2": r2,
+        }
 
     by_fold = pd.DataFrame([scores((predicted - truth)[test]) for test in tests])
-    table = {"model": scores(predicted - truth), "mean": scores(truth.mean() - truth)}
+    table = {"model": scores(predicted - truth), "mean": scores(truth.mean(axis=0) - truth)}
     return pd.DataFrame(table).assign(standard_error=by_fold.sem())

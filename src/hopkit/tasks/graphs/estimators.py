@@ -16,12 +16,12 @@ from hopkit.graph.graph_set import GraphSet
 from hopkit.kernels.weisfeiler_lehman import WeisfeilerLehmanKernel
 from hopkit.primitives.random import seed_from
 from hopkit.store.models import Saveable
+from hopkit.tasks.fitting import deal, fitting
 from hopkit.tasks.graphs.parts import Learner
 from hopkit.tasks.graphs.pooling import Schema
-from hopkit.tasks.graphs.selection import LABEL_COUNTS, choose, deal, finish, learners_for
+from hopkit.tasks.graphs.selection import LABEL_COUNTS, choose, finish, learners_for
 from hopkit.tasks.graphs.substructures import substructures
 from hopkit.tasks.labels import Labels, as_numbers, encode
-from hopkit.tasks.linear import fitting
 from hopkit.tasks.metrics import number_scores, score_table
 
 
@@ -47,7 +47,7 @@ class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
             choice = choose(
                 learners_for(graphs, self._schema, seed), np.arange(len(graphs)), self._y, seed
             )
-        self._parts, self._weights, self._biases = choice[1:4]
+        self._parts, self._mixture = choice.parts, choice.mixture
         self.method_, self.losses_ = " + ".join(choice.names), choice.losses
         self.attributes_ = self._schema.node_attributes + self._schema.edge_attributes
         return self
@@ -55,11 +55,9 @@ class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
     def _predicted(self, X: Any) -> Array:
         graphs = self._checked(X)
         if not len(graphs):
-            return np.zeros((0, len(self._biases)))
+            return np.zeros((0, len(self._mixture.biases)))
         with fitting():
-            return finish(
-                [part.scores(graphs) for part in self._parts], self._weights, self._biases
-            )
+            return finish([part.scores(graphs) for part in self._parts], self._mixture)
 
     def _checked(self, X: Any) -> GraphSet:
         check_is_fitted(self, "method_")
@@ -84,7 +82,7 @@ class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
             scores = [
                 among[x].scores(part, train, rows) for x, part in zip(*choice[:2], strict=True)
             ]
-            return finish(scores, choice.weights, choice.biases)
+            return finish(scores, choice.mixture)
 
         with fitting():
             learners = learners_for(graphs, Schema.of(graphs), seed)

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from hopkit.arrays import Array, frozen
+from hopkit.arrays import Array
 from hopkit.graph.build import build_graph
 from hopkit.graph.columns import position_of
 from hopkit.graph.csr import CSR
@@ -119,9 +119,7 @@ class EdgeInputs:
         if not self.graph.bipartite:  # a friend's friend, or an enemy's enemy
             both = sparse.csr_array((centred, (known.sources, known.targets)), (n, n))
             both = both if self.is_symmetric else both + both.T
-            rows = CSR(
-                frozen(both.indptr, np.int64), frozen(both.indices, np.uint32), frozen(both.data)
-            )
+            rows = CSR.of(both)
             columns.append(Overlap(rows, rows, np.ones(n)).at(pairs))
         if are_lengths:  # such as travel times, which add up along a path
             roads = build_graph(

@@ -1,0 +1,56 @@
+"""What all embeddings that keep a vector for each node do alike."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from hopkit.arrays import Array
+from hopkit.embedding.blocks import require_blocks
+from hopkit.embedding.new_nodes import extend_embedding
+from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.graph.csr import CSR
+from hopkit.graph.graph import Graph
+from hopkit.graph.ids import as_index, positions_in
+from hopkit.primitives.random import seed_from
+from hopkit.store.models import Saveable
+
+
+class Embedding(Saveable, BaseEstimator):  # type: ignore[misc]
+    def fit_transform(self, graph: Graph, y: object = None, **options: Any) -> pd.DataFrame:
+        return self.fit(graph, **options).embedding_
+
+    def transform(self, nodes: Any) -> pd.DataFrame:
+        """The vectors of some ids of `fit`, or of a graph's nodes; see `extend_embedding`."""
+        check_is_fitted(self, "embedding_")
+        if isinstance(nodes, Graph):
+            return extend_embedding(self.embedding_, nodes, weight=self.weight)
+        return self.embedding_.iloc[positions_in(self.embedding_.index, as_index(nodes))]
+
+    def _keep(self, graph: Graph, vectors: Array, is_trained: Array) -> Self:
+        self.embedding_ = pd.DataFrame(vectors, graph.ids.view(), copy=False)
+        self.trained_ = pd.Series(is_trained, graph.ids.view(), name="trained")
+        return self
+
+
+class Factorization(Embedding):
+    """It uses weights, and ignores directions and self-loops. A node without edges gets zeros."""
+
+    def fit(self, graph: Graph, y: object = None) -> Self:
+        check_graph(graph)
+        n_components = check_count("n_components", self.n_components)
+        if graph.n_nodes == 0:
+            raise HopkitError("a graph with no nodes has nothing to embed")
+        csr = graph.undirected_rows(self.weight).without_loops()
+        require_blocks(5, graph.n_nodes, n_components)
+        has_edges = csr.degrees() > 0
+        if not has_edges.any():
+            return self._keep(graph, np.zeros((graph.n_nodes, n_components), np.float32), has_edges)
+        block = self._block(csr, seed_from(self.random_state, "factorisation"))
+        block[~has_edges] = 0
+        return self._keep(graph, np.ascontiguousarray(block[:, :n_components]), has_edges)
+
+    def _block(self, csr: CSR, seed: int) -> Array:
+        raise NotImplementedError

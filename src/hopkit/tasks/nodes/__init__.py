@@ -1,0 +1,1 @@
+"""Predicting labels or numbers for nodes."""
