@@ -54,7 +54,7 @@ def netmf(adjacency):
     gains = np.maximum(sum(values**power for power in range(1, 11)) / 10, 0)
     rows = roots @ vectors * np.sqrt(gains * adjacency.sum())
     logs = np.log(np.maximum(rows @ rows.T, 1))
-    left, sizes, _ = randomized_svd(logs, WIDTH, n_iter=2, random_state=0)
+    left, sizes, _ = randomized_svd(logs, WIDTH, n_iter=1, random_state=0)
     return left * np.sqrt(sizes)
 
 

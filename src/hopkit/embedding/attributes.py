@@ -11,6 +11,7 @@ from scipy import sparse
 from hopkit.arrays import Array
 from hopkit.embedding.blocks import as_block, inverse, require_blocks
 from hopkit.engine.blas import serial_blas
+from hopkit.engine.runner import run_sum
 from hopkit.errors import HopkitError
 from hopkit.graph.attributes import SparseAttributes, attribute_rows, named_attributes
 from hopkit.graph.graph import Graph
@@ -86,9 +87,15 @@ class Coding:
         for name, own in self.categories.items():
             codes = pd.Index(own).get_indexer(table[name].map(label_text))
             parts.append(_picker(codes, len(own)))
-        is_known = np.isfinite(numbers)
-        has_any: Array = is_known.any(axis=1) + sum(x.sum(axis=1) for x in parts) > 0
-        numbers = numbers if is_known.all() else np.where(is_known, numbers, self.means)
+        has_any = np.full(len(rows), len(self.numeric) > 0)
+        if not np.isfinite(_column_sums(numbers)).all():
+            is_known = np.isfinite(numbers)
+            has_any, numbers = (
+                np.asarray(is_known.any(axis=1)),
+                np.where(is_known, numbers, self.means),
+            )
+        for part in parts:
+            has_any |= np.diff(part.indptr) > 0
         if parts:
             return sparse.hstack([sparse.csr_array(numbers), *parts], "csr"), has_any
         return numbers, has_any
@@ -151,10 +158,20 @@ def _numbers(table: pd.DataFrame) -> Array:
     return np.asarray(table.to_numpy(np.float64, na_value=np.nan))
 
 
+def _column_sums(numbers: Array) -> Array:
+    def add(start: int, stop: int, sums: Array) -> None:
+        with np.errstate(invalid="ignore"):
+            sums += numbers[start:stop].sum(axis=0, dtype=np.float64)
+
+    with np.errstate(invalid="ignore"):
+        return run_sum(
+            add, len(numbers), shape=numbers.shape[1:], cost=numbers.shape[1] / 2, cheapest=3e5
+        )
+
+
 def _means(numbers: Array) -> Array:
     """Of each column's finite values."""
-    with np.errstate(invalid="ignore"):
-        means: Array = numbers.mean(axis=0, dtype=np.float64)
+    means = _column_sums(numbers) / max(1, len(numbers))
     for at in np.flatnonzero(~np.isfinite(means)):
         known = numbers[np.isfinite(numbers[:, at]), at]
         means[at] = known.sum(dtype=np.float64) / max(1, len(known))

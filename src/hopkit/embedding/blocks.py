@@ -14,7 +14,7 @@ from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory
 from hopkit.engine.runner import ByRow, run, run_sum
-from hopkit.graph.csr import CSR
+from hopkit.graph.csr import CSR, NO_VALUES
 from hopkit.primitives.access import prefetch
 from hopkit.primitives.random import STEP, mix, stream
 from hopkit.primitives.tiles import TILE, WIDE
@@ -52,10 +52,12 @@ def random_block(n_rows: int, n_columns: int, seed: int, sparsity: int = 1) -> A
 
 
 def scaled(csr: CSR, by_row: Array, by_column: Array | None = None) -> CSR:
-    values = by_row[csr.owners()] * (csr.values if csr.weighted else 1.0)
-    return csr._replace(
-        values=frozen(values if by_column is None else values * by_column[csr.indices])
+    values, factors = (
+        np.empty(len(csr.indices)),
+        (by_row, NO_VALUES if by_column is None else by_column),
     )
+    run(_scale, csr.n_nodes, csr, *map(frozen, factors), values, cost=csr.work)
+    return csr._replace(values=frozen(values))
 
 
 def inverse(values: Array) -> Array:
@@ -71,11 +73,11 @@ def normalised(csr: CSR, added: float = 0.0) -> CSR:
 
 def with_loops(csr: CSR) -> CSR:
     """Every node gets one self-loop, as strong as the mean edge."""
-    from scipy import sparse
-
-    plain = csr.without_loops()
-    strength = plain.values.mean() if plain.weighted else 1.0
-    return CSR.of(plain.to_scipy() + strength * sparse.eye_array(csr.n_nodes, format="csr"))
+    plain, n = csr.without_loops(), csr.n_nodes
+    loops = CSR(frozen(np.arange(n + 1)), frozen(np.arange(n), np.uint32))
+    if plain.weighted:
+        loops = loops._replace(values=frozen(np.full(n, plain.values.mean())))
+    return plain.plus(loops)
 
 
 def multiply(
@@ -156,6 +158,14 @@ def _add_unit_rows(
         factor = share * total(squares) ** -0.5 if total(squares) else 0.0
         for at in range(first, first + width, TILE):
             store(out, at, fma(load(block, at, squares), factor, load(out, at, squares) * keep))
+
+
+@loop
+def _scale(start: int, stop: int, csr: CSR, by_row: Array, by_column: Array, out: Array) -> None:
+    for node in range(start, stop):
+        for slot in range(np.uint64(csr.indptr[node]), np.uint64(csr.indptr[node + 1])):
+            value = by_row[node] * (csr.values[slot] if len(csr.values) else 1.0)
+            out[slot] = value * by_column[csr.indices[slot]] if len(by_column) else value
 
 
 @loop

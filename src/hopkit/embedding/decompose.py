@@ -8,7 +8,14 @@ import numpy as np
 from scipy.linalg import eigh
 
 from hopkit.arrays import Array
-from hopkit.embedding.blocks import as_block, inner_products, multiply, random_block, rotate
+from hopkit.embedding.blocks import (
+    as_block,
+    inner_products,
+    inverse,
+    multiply,
+    random_block,
+    rotate,
+)
 from hopkit.engine.blas import serial_blas
 from hopkit.graph.csr import CSR
 
@@ -22,16 +29,26 @@ _NOISE = 3e-7  # relative to the largest, in a matrix of inner products
 
 def principal_axes(block: Array) -> tuple[Array, Array]:
     """A block's singular values from the largest, and right vectors. Mere rounding is left out."""
+    return _roots_and_axes(inner_products(block, block))
+
+
+def _roots_and_axes(square: Array) -> tuple[Array, Array]:
     with serial_blas():
-        squares, axes = np.linalg.eigh(inner_products(block, block))
+        squares, axes = np.linalg.eigh(square)
     kept = np.flatnonzero(squares > _NOISE * max(squares[-1], 1e-30))[::-1]
     return np.sqrt(squares[kept]), axes[:, kept]
 
 
-def orthonormalise(block: Array) -> Array:
-    """In place. Columns past its rank become zeros. Returns its singular values."""
-    sizes, axes = principal_axes(block)
-    rotate(block, np.pad(axes / sizes, ((0, 0), (0, len(axes) - len(sizes)))), block)
+def orthonormalise(block: Array, *, evened: bool = False) -> Array:
+    """In place. Columns past its rank become zeros. Returns its singular values.
+
+    Args:
+        evened: First give the columns one length, so that a short one is not taken for rounding.
+    """
+    square = inner_products(block, block)
+    shrinks = inverse(square.diagonal())[:, None] ** 0.5 if evened else np.ones((1, 1))
+    sizes, axes = _roots_and_axes(square * shrinks * shrinks.T)
+    rotate(block, _leading(shrinks * axes / sizes, len(axes)), block)
     return sizes
 
 
@@ -84,7 +101,7 @@ def top_eigenpairs(csr: CSR, k: int, tolerance: float, most_products: int, seed:
         return Eigenpairs(values[::-1][:k], as_block(_leading(vectors[:, ::-1], k)), 0.0)
     block, spare, n_products = random_block(n, width, seed), None, 0
     while True:
-        if len(orthonormalise(block)) < width:  # a direction was lost in rounding
+        if len(orthonormalise(block, evened=True)) < width:  # a direction was lost in rounding
             block += random_block(n, width, seed + 1 + n_products) * np.float32(0.01 / n**0.5)
             orthonormalise(block)
         spare = multiply(csr, block, spare)
@@ -100,7 +117,9 @@ def top_eigenpairs(csr: CSR, k: int, tolerance: float, most_products: int, seed:
         # Map [-1, lowest] onto [-1, 1], where the polynomial stays small.
         radius = max(values[-1] + 1, 0.1) / 2
         growth = math.acosh(max(2 / radius - 1, 1 + 1e-9))
-        degree = max(1, min(int(math.acosh(MOST_GROWTH) / growth), most_products - n_products))
+        # Columns that are nearly eigenvectors hardly mix, so they may grow further apart.
+        most_growth = MOST_GROWTH / min(max(residual, 0.01) * 10, 1) ** 2
+        degree = max(1, min(int(math.acosh(most_growth) / growth), most_products - n_products))
         for step in range(degree):
             factor = (2 if step else 1) / radius
             shift = factor * (1 - radius)

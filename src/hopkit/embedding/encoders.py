@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from hopkit.arrays import Array
 from hopkit.embedding.attributes import Coding
 from hopkit.embedding.blocks import multiply, normalised, require_blocks, with_loops
 from hopkit.errors import HopkitError, check_count, check_graph
@@ -70,7 +71,8 @@ class SGC(Saveable, BaseEstimator):  # type: ignore[misc]
             raise HopkitError(f"n_hops must be at most {MOST_HOPS:,}")
         matrix, names = self.coding_.matrix(graph, _given(graph, attributes))[0], self.coding_.names
         require_blocks(2 + 2 * len(self._kept()), graph.n_nodes, len(names))
-        block, csr, kept = self.coding_.block(matrix), smoother(graph, self.weight), []
+        block, csr = self.coding_.block(matrix), smoother(graph, self.weight)
+        kept: list[Array] = []
         spare = None
         for hops in range(self.n_hops + 1):
             if hops:

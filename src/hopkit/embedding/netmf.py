@@ -15,8 +15,8 @@ from hopkit.errors import check_count
 from hopkit.graph.csr import CSR
 
 # The matrix depends little on the last digits of the eigenvectors.
-TOLERANCE, MOST_PRODUCTS = 2e-2, 100
-POWER_STEPS = 2
+TOLERANCE, MOST_PRODUCTS = 3e-3, 150
+POWER_STEPS = 1
 ROWS_AT_ONCE = 128
 
 

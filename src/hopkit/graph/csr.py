@@ -84,12 +84,13 @@ class CSR(NamedTuple):
 
     def symmetrized(self) -> "CSR":
         """The matrix plus its transpose: an edge that is returned has the sum of both values."""
-        indptr = np.zeros_like(self.indptr)
-        indices, values = (
-            np.empty(2 * len(self.indices), np.uint32),
-            np.empty(2 * len(self.indices)),
-        )
-        _add_rows(self, self.transposed(), indptr, indices, values)
+        return self.plus(self.transposed())
+
+    def plus(self, other: "CSR") -> "CSR":
+        """Both must have values, or neither."""
+        indptr, size = np.zeros_like(self.indptr), len(self.indices) + len(other.indices)
+        indices, values = np.empty(size, np.uint32), np.empty(size)
+        _add_rows(self, other, indptr, indices, values)
         return CSR(frozen(indptr), frozen(indices[: indptr[-1]]), frozen(values[: indptr[-1]]))
 
     def to_dense(self) -> Array:
