@@ -95,7 +95,7 @@ def rows():
     assignment = wl(kind="assignment"), "WeisfeilerLehmanOptimalAssignment"
     walks = hk.RandomWalkKernel(DECAY), "RandomWalk", {"lamda": DECAY}
     labelled = hk.RandomWalkKernel(DECAY, labels=True), "RandomWalkLabeled", {"lamda": DECAY}
-    alone = ["Power grid", "Grid", "Enron", "New York roads"]
+    alone = ["Power grid", "Grid", "LastFM Asia", "Road part"]
     return [
         *gram_rows("WL", wl(), "WeisfeilerLehman", rounds, ["NCI1", "DD"]),
         *gram_rows("Shortest path", hk.ShortestPathKernel(), "ShortestPath", {}, ["NCI1", "DD"]),

@@ -137,7 +137,7 @@ def forest(task: Task, rows: Array, has_evidence: Array) -> Learner:
 
 def self_trained(task: Task, table: Table, chances: Predict, has_evidence: Array) -> Learner:
     """Learns again with the surer half of the guesses, and a quarter at least of each class's."""
-    ridge = Ridge(table, np.ones(len(table.sizes)), 3.0)
+    ridge = Ridge(table, table.stresses()[0], 3.0)
 
     def predict(train: Array) -> Array:
         guesses = chances(train)
