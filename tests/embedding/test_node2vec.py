@@ -63,6 +63,48 @@ def test_training_is_stable(network, n_tables):
     assert np.linalg.norm(model.embedding_, axis=1).max() < 15
 
 
+@pytest.mark.parametrize(("objective", "n_tables"), [("hierarchical_softmax", 2), ("softmax", 1), ("softmax", 2)])
+def test_the_other_objectives_find_communities_on_any_number_of_threads(objective, n_tables):
+    g, results = hk.from_networkx(nx.planted_partition_graph(3, 31, 0.3, 0.01, seed=0)), []
+    for n_jobs in (1, 3):
+        with hk.config_context(n_jobs=n_jobs):
+            results.append(hk.DeepWalk(16, objective=objective, n_tables=n_tables, n_walks=20).fit(g))
+    assert results[0].embedding_.equals(results[1].embedding_)
+    assert results[0].loss_[0] < 0.95 * np.log(93)
+    nearest = hk.nearest_nodes(results[0].embedding_, k=3)
+    assert (nearest["node"] // 31 == nearest["neighbor"] // 31).mean() > 0.97
+    assert not hk.DeepWalk(4, objective=objective).fit_transform(graph("a a")).isna().any(axis=None)
+
+
+def test_what_an_objective_cannot_do_is_refused():
+    with pytest.raises(hk.HopkitError, match="up to 5,000 nodes, not 5,001"):
+        hk.DeepWalk(objective="softmax").fit(hk.from_networkx(nx.path_graph(5001)))
+    with pytest.raises(hk.HopkitError, match="tree in place of context"):
+        hk.DeepWalk(objective="hierarchical_softmax", vectors="context").fit(graph("a b"))
+
+
+def test_a_warm_start_keeps_the_old_vectors_in_place_and_puts_new_ones_among_them():
+    grown = hk.from_networkx(nx.planted_partition_graph(8, 50, 0.2, 0.003, seed=0))
+    old = grown.subgraph(grown.ids[grown.ids % 5 > 0])
+    model = hk.DeepWalk(32, warm_start=True).fit(old)
+    before = model.embedding_
+    after = model.set_params(n_walks=2, random_state=1).fit_transform(grown)
+    assert cosine_similarity(before, after.loc[old.ids]).diagonal().mean() > 0.8
+    assert LogisticRegression().fit(before, old.ids // 50).score(after, grown.ids // 50) > 0.97
+    with pytest.raises(hk.HopkitError, match="32 dimensions, not 8"):
+        hk.DeepWalk(8).fit(grown, init=before)
+
+
+@pytest.mark.parametrize("has_labels", [False, True])
+def test_the_search_for_p_and_q_returns_its_best(has_labels):
+    g = hk.from_networkx(nx.planted_partition_graph(4, 40, 0.15, 0.02, seed=0))
+    y = {node: node // 40 for node in range(0, 160, 2)} if has_labels else None
+    model = hk.Node2Vec(16, length=20)
+    best = hk.tune_node2vec(g, y, model=model, p=[1e-4, 1], q=[1, 2])  # the first p stays on an edge
+    assert (best.p, len(best.search_), best.search_["score"].is_monotonic_decreasing) == (1, 4, True)
+    assert best.embedding_.equals(model.set_params(q=best.q).fit_transform(g))
+
+
 def test_a_path_keeps_its_order():
     vectors = hk.DeepWalk(32).fit_transform(hk.from_networkx(nx.path_graph(2000)))
     nearest = (cosine_similarity(vectors) - 2 * np.eye(2000)).argmax(axis=1)
@@ -108,6 +150,7 @@ def test_code_for_a_narrower_processor_learns_the_same(tmp_path):
         {"learning_rate": 1e30},
         {"n_tables": 3},
         {"vectors": "both"},
+        {"objective": "hinge"},
     ],
     ids=str,
 )

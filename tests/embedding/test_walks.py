@@ -14,18 +14,32 @@ from tests.support import graph, networks
 BIASES = st.sampled_from([1e-9, 0.02, 0.25, 0.5, 1, 1, 2, 4, 50, 1e9])
 
 
-def law(matrix, previous, current, p, q):
+def bias_of_plus(matrix, previous, current, node, q, gamma):
+    def bar(node):
+        weights = matrix[node][matrix[node] > 0]
+        return max(0, weights.mean() + gamma * weights.std()) - 1e-8 if len(weights) else 0
+
+    if matrix[previous, node] and matrix[previous, node] >= bar(node):
+        return 1
+    if matrix[current, node] < bar(current):
+        return min(1, 1 / q)
+    return 1 / q + (1 - 1 / q) * (matrix[previous, node] and matrix[previous, node] / bar(node))
+
+
+def law(matrix, previous, current, p, q, gamma):
     """The chance of each next node, straight from the definition."""
     mass = matrix[current].copy()
     if previous is not None:
         for node in range(len(mass)):
-            mass[node] *= 1 / p if node == previous else 1 if matrix[previous, node] else 1 / q
+            bias = 1 if matrix[previous, node] else 1 / q
+            bias = bias if gamma is None else bias_of_plus(matrix, previous, current, node, q, gamma)
+            mass[node] *= 1 / p if node == previous else bias
     return mass / mass.sum()
 
 
-def assert_follows_the_law(g, p, q, n_walks=1500):
+def assert_follows_the_law(g, p, q, n_walks=1500, gamma=None):
     matrix, steps = g.to_scipy().toarray(), defaultdict(Counter)
-    walks = hk.random_walks(g, n_walks, 6, p, q)
+    walks = hk.random_walks(g, n_walks, 6, p, q, plus=gamma is not None, gamma=gamma or 0)
     assert (walks[:, 0] == np.tile(np.arange(g.n_nodes), n_walks)).all()
     for walk, count in Counter(map(tuple, walks.tolist())).items():
         for previous, current, following in zip((None, *walk), walk, walk[1:], strict=False):
@@ -35,13 +49,18 @@ def assert_follows_the_law(g, p, q, n_walks=1500):
             assert set(seen) == {-1}
             continue
         counts = np.array([seen[node] for node in range(g.n_nodes)])
-        exact = stats.binom(seen.total(), law(matrix, previous, current, p, q))
+        exact = stats.binom(seen.total(), law(matrix, previous, current, p, q, gamma))
         assert np.minimum(exact.cdf(counts), exact.sf(counts - 1)).min() > 1e-7
 
 
 @given(networks(most_nodes=9), BIASES, BIASES)
 def test_steps_follow_the_exact_law(network, p, q):
     assert_follows_the_law(hk.from_networkx(network), p, q)
+
+
+@given(networks(most_nodes=8), BIASES, BIASES, st.sampled_from([-1, 0, 0.5]))
+def test_steps_follow_the_law_of_node2vec_plus(network, p, q, gamma):
+    assert_follows_the_law(hk.from_networkx(network), p, q, gamma=gamma)
 
 
 @pytest.mark.parametrize(("p", "q"), [(1, 1), (0.25, 0.25), (1, 0.5), (4, 4), (0.1, 3), (9, 1e4)])

@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 import hopkit as hk
@@ -17,6 +18,8 @@ G = hk.from_networkx(NETWORK)
 PAIRS, SIZES = G.edges, np.arange(G.n_edges) % 7
 TIMED = hk.from_pandas(PAIRS.assign(time=pd.date_range("2020", periods=G.n_edges, freq="h")))
 RATINGS = hk.from_pandas(PAIRS.assign(rating=SIZES), bipartite=True)
+WORDS = sparse.random_array((400, 60), density=0.1, random_state=0)
+TABLE = pd.DataFrame({"age": np.arange(400.0), "town": [*"ab"] * 200}, G.ids)
 
 
 def lists(model):
@@ -35,6 +38,13 @@ MODELS = {
         lambda x: x(G, [hk.Node2Vec(8), "degree"]).fit(G.ids[:40], [["a"], ["a", "b"]] * 20),
         lambda x: (x.predict(G.ids), x.predict_proba(G.ids), x.classes_),
     ),
+    "NodeRegressor": (
+        lambda x: x(G, attributes=WORDS).fit(G.ids[:40], np.arange(80).reshape(40, 2)),
+        lambda x: (x.predict(G.ids), x.has_evidence(G.ids), x.scores_),
+    ),
+    "SGC": (lambda x: x().fit(G, attributes=TABLE), lambda x: x.transform(G, TABLE)),
+    "SIGN": (lambda x: x(n_components=4).fit(G, attributes=WORDS), lambda x: x.transform(G, WORDS)),
+    **dict.fromkeys(["ProNE", "NetMF", "FastRP", "SpectralEmbedding"], (lambda x: x(4).fit(G), lambda x: x.transform(G))),
     "LinkPredictor": (lambda x: x().fit(TIMED), lambda x: (lists(x), x.validation_.table)),
     "LinkPredictor auc": (lambda x: x("auc").fit(G), lambda x: x.score_pairs(PAIRS)),
     "Recommender": (lambda x: x().fit(RATINGS), lists),
