@@ -18,6 +18,8 @@ SUITES = [
     "links",
     "kernels",
     "graph_models",
+    "communities",
+    "generators",
 ]
 
 

@@ -81,7 +81,7 @@ FORMS = {
 def _contender(tool, function, name):
     g = prepared(name)
     if tool != "hopkit":
-        theirs = FORMS[tool](g)
+        theirs = FORMS[tool.split()[0]](g)
         return lambda: function(theirs)
     function(g.subgraph(g.ids[:300]))  # load the compiled code
     return lambda: function(replace(g))  # a new Graph, which has kept nothing from the last run

@@ -14,7 +14,10 @@ G = hk.read_graph(EDGES)
 def people(tmp_path):
     """One table with the attributes and, for every second node, the answers."""
     age = np.random.default_rng(0).normal(40, 10, G.n_nodes).round()
-    table = pd.DataFrame({"age": age, "group": np.where(age > 40, "old", "young"), "x": age / 7, "y": -age / 3}, G.ids)
+    table = pd.DataFrame(
+        {"age": age, "group": np.where(age > 40, "old", "young"), "x": age / 7, "y": -age / 3},
+        G.ids,
+    )
     table.iloc[1::2, 1:] = None
     table.to_csv(path := tmp_path / "people.csv")
     return path
@@ -51,7 +54,10 @@ def test_embed_by_each_method(hopkit, options, model, tmp_path):
     hopkit("embed", EDGES, "-d", 8, "-o", path := tmp_path / "z.emb", *options)
     assert hk.read_embedding(path).equals(model.fit_transform(G))
     nearest = table_of(hopkit("similar", path, "--node", "p001", "--top", 3))
-    assert nearest["node"].tolist() == hk.nearest_nodes(model.embedding_, "p001", 3)["neighbor"].tolist()
+    assert (
+        nearest["node"].tolist()
+        == hk.nearest_nodes(model.embedding_, "p001", 3)["neighbor"].tolist()
+    )
 
 
 def test_a_grown_graph_an_encoder_and_the_search(hopkit, people, write, tmp_path):
@@ -61,8 +67,20 @@ def test_a_grown_graph_an_encoder_and_the_search(hopkit, people, write, tmp_path
     assert extended.loc["new"].equals(extended.loc["p001"])
     assert table_of(hopkit("embed", grown, "--init", old)).shape == (G.n_nodes + 1, 9)
     assert table_of(hopkit("similar", old, "--top", 2)).shape == (2 * G.n_nodes, 3)
-    encoded = hopkit("embed", EDGES, "--method", "sign", "--attributes", people, "--save", model := tmp_path / "m.hopkit")
+    encoded = hopkit(
+        "embed",
+        EDGES,
+        "--method",
+        "sign",
+        "--attributes",
+        people,
+        "--save",
+        model := tmp_path / "m.hopkit",
+    )
     assert hopkit("apply", model, EDGES, "--attributes", people).out == encoded.out
     tuned = hopkit("embed", EDGES, "--tune", "--labels", LABELS, "--n-walks", 1, "-d", 8, "--json")
     assert len(json.loads(tuned.out)["search"]) == 25
-    assert "prone has no option --q" in hopkit("embed", EDGES, "--method", "prone", "-q", 2, status=2).err
+    assert (
+        "prone has no option --q"
+        in hopkit("embed", EDGES, "--method", "prone", "-q", 2, status=2).err
+    )

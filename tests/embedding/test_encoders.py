@@ -17,8 +17,12 @@ def test_the_powers_of_the_normalised_matrix(network):
     matrix = looped / np.sqrt(np.outer(looped.sum(axis=1), looped.sum(axis=1)))
     right = np.hstack([np.linalg.matrix_power(matrix, hops) @ rows for hops in range(4)])
     for given_as in (np.array, sparse.coo_matrix):
-        np.testing.assert_allclose(hk.SIGN(3).fit_transform(g, attributes=given_as(rows)), right, atol=1e-5)
-        np.testing.assert_allclose(hk.SGC(3).fit_transform(g, attributes=given_as(rows)), right[:, 9:], atol=1e-5)
+        np.testing.assert_allclose(
+            hk.SIGN(3).fit_transform(g, attributes=given_as(rows)), right, atol=1e-5
+        )
+        np.testing.assert_allclose(
+            hk.SGC(3).fit_transform(g, attributes=given_as(rows)), right[:, 9:], atol=1e-5
+        )
 
 
 @pytest.mark.parametrize("n_components", [None, 2])
@@ -34,9 +38,14 @@ def test_an_unseen_graph_with_renamed_nodes_gets_the_same_rows(n_components):
 
 def test_gaps_categories_and_missing_columns():
     g = graph("a b / c d")
-    table = pd.DataFrame({"age": [10, None, 50], "town": ["x", "x", "y"], "name": [*"pqr"]}, [*"abc"])
+    table = pd.DataFrame(
+        {"age": [10, None, 50], "town": ["x", "x", "y"], "name": [*"pqr"]}, [*"abc"]
+    )
     model = hk.SGC(0).fit(g, attributes=table)
-    assert model.transform(g, table).to_dict("list") == {"age": [10, 30, 50, 30], "town=x": [1, 1, 0, 0]}
+    assert model.transform(g, table).to_dict("list") == {
+        "age": [10, 30, 50, 30],
+        "town=x": [1, 1, 0, 0],
+    }
     with pytest.raises(hk.HopkitError, match="lack the columns 'town'"):
         model.transform(g, table[["age"]])
     with pytest.raises(hk.HopkitError, match="no attributes"):

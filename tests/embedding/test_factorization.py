@@ -22,14 +22,25 @@ CLUB = hk.from_networkx(nx.karate_club_graph())
 BLOCKS = hk.from_networkx(nx.planted_partition_graph(6, 150, 0.1, 0.002, seed=0))
 
 
-@given(networks(), st.sampled_from([1, 16, 70, 150]), st.lists(st.integers(-2, 2), min_size=1, max_size=4))
+@given(
+    networks(),
+    st.sampled_from([1, 16, 70, 150]),
+    st.lists(st.integers(-2, 2), min_size=1, max_size=4),
+)
 def test_the_sparse_loop(network, width, coefficients):
     g = hk.from_networkx(network)
-    dense, blocks = g.to_scipy().toarray(), np.random.default_rng(0).normal(size=(3, g.n_nodes, width))
+    dense, blocks = (
+        g.to_scipy().toarray(),
+        np.random.default_rng(0).normal(size=(3, g.n_nodes, width)),
+    )
     block, out, other = map(as_block, blocks)
     multiply(g.csr, block, out, scale=2, keep=-1, share=0.5, of=other)
-    np.testing.assert_allclose(out[:, :width], 2 * dense @ blocks[0] - blocks[1] + blocks[2] / 2, atol=1e-4)
-    right = sum(x * np.linalg.matrix_power(dense, k) for k, x in enumerate(coefficients)) @ blocks[0]
+    np.testing.assert_allclose(
+        out[:, :width], 2 * dense @ blocks[0] - blocks[1] + blocks[2] / 2, atol=1e-4
+    )
+    right = (
+        sum(x * np.linalg.matrix_power(dense, k) for k, x in enumerate(coefficients)) @ blocks[0]
+    )
     found = polynomial(g.csr, coefficients, block)[:, :width]
     np.testing.assert_allclose(found, right, atol=1e-5 * max(1, np.abs(right).max()))
 
@@ -48,7 +59,10 @@ def assert_alike(vectors, right, tolerance):
 
 def test_prone():
     adjacency = CLUB.to_scipy().toarray()
-    steps, looped = normalize(adjacency, "l1"), adjacency + adjacency[adjacency > 0].mean() * np.eye(34)
+    steps, looped = (
+        normalize(adjacency, "l1"),
+        adjacency + adjacency[adjacency > 0].mean() * np.eye(34),
+    )
     noise = steps.sum(axis=0) ** 0.75
     first = normalize(left_factor(np.log(np.where(steps > 0, steps * noise.sum() / noise, 1)), 8))
     shifted = 0.8 * np.eye(34) - normalize(looped, "l1")
@@ -56,7 +70,9 @@ def test_prone():
     assert_alike(hk.ProNE(8).fit_transform(CLUB), normalize(left_factor(looped @ kept, 8)), 1e-3)
 
 
-@pytest.mark.parametrize(("g", "n_columns", "tolerance"), [(CLUB, 99, 1e-3), (BLOCKS, 900, 0.02), (BLOCKS, 450, 0.15)])
+@pytest.mark.parametrize(
+    ("g", "n_columns", "tolerance"), [(CLUB, 99, 1e-3), (BLOCKS, 900, 0.02), (BLOCKS, 450, 0.15)]
+)
 def test_netmf(g, n_columns, tolerance):
     adjacency = g.to_scipy().toarray()
     degrees = adjacency.sum(axis=1)
@@ -69,7 +85,11 @@ def test_netmf(g, n_columns, tolerance):
 @pytest.mark.parametrize("added", [0, 2.5])
 @pytest.mark.parametrize(
     "g",
-    [CLUB, BLOCKS, *map(hk.from_networkx, [nx.grid_2d_graph(20, 45), nx.star_graph(800), nx.path_graph(1000)])],
+    [
+        CLUB,
+        BLOCKS,
+        *map(hk.from_networkx, [nx.grid_2d_graph(20, 45), nx.star_graph(800), nx.path_graph(1000)]),
+    ],
     ids=["club", "blocks", "grid", "star", "path"],
 )
 def test_spectral(g, added):
@@ -77,8 +97,12 @@ def test_spectral(g, added):
     degrees, vectors = adjacency.sum(axis=1)[:, None] + added, model.embedding_.to_numpy()
     values = 1 - linalg.eigvalsh(adjacency, np.diag(degrees[:, 0]))[::-1][int(not added) :][:5]
     np.testing.assert_allclose(model.eigenvalues_, values, atol=2e-5)
-    np.testing.assert_allclose(vectors.T @ (vectors * degrees) / degrees.sum(), np.eye(5), atol=1e-3)
-    gaps = (adjacency @ vectors - degrees * vectors * (1 - values)) / np.sqrt(degrees * degrees.sum())
+    np.testing.assert_allclose(
+        vectors.T @ (vectors * degrees) / degrees.sum(), np.eye(5), atol=1e-3
+    )
+    gaps = (adjacency @ vectors - degrees * vectors * (1 - values)) / np.sqrt(
+        degrees * degrees.sum()
+    )
     assert np.linalg.norm(gaps, axis=0).max() < 2e-4
 
 
@@ -123,7 +147,14 @@ def test_any_small_graph_gets_finite_vectors_and_zeros_without_edges(method, net
 
 @pytest.mark.parametrize(
     "model",
-    [hk.ProNE(0), hk.ProNE(theta=9), hk.NetMF(window=0), hk.FastRP(step_weights=()), hk.SpectralEmbedding(regularization=-1), hk.ProNE(10**11)],
+    [
+        hk.ProNE(0),
+        hk.ProNE(theta=9),
+        hk.NetMF(window=0),
+        hk.FastRP(step_weights=()),
+        hk.SpectralEmbedding(regularization=-1),
+        hk.ProNE(10**11),
+    ],
     ids=repr,
 )
 def test_refusals(model):
@@ -132,10 +163,14 @@ def test_refusals(model):
 
 
 def test_new_nodes_get_the_mean_of_the_first_known_node_that_a_walk_meets():
-    old = pd.DataFrame({"x": {"a": 0.0, "b": 8, "untrained": 0}, "y": {"a": 1, "b": 1, "untrained": 0}})
+    old = pd.DataFrame(
+        {"x": {"a": 0.0, "b": 8, "untrained": 0}, "y": {"a": 1, "b": 1, "untrained": 0}}
+    )
     grown = graph("a n 1 / b n 3 / n m 1 / untrained m 1 / p q 1", directed=True)
     vectors = hk.extend_embedding(old, grown)
-    np.testing.assert_allclose(vectors.loc[[*"abnmp"]], [[0, 1], [8, 1], [6, 1], [6, 1], [0, 0]], 1e-5)
+    np.testing.assert_allclose(
+        vectors.loc[[*"abnmp"]], [[0, 1], [8, 1], [6, 1], [6, 1], [0, 0]], 1e-5
+    )
     with pytest.raises(hk.HopkitError, match="no node of the graph has a vector"):
         hk.extend_embedding(old, CLUB)
 
@@ -147,5 +182,7 @@ def test_nearest_nodes_are_exact(metric):
     products = np.where(np.eye(1100), -np.inf, rows @ rows.T)
     found = hk.nearest_nodes(pd.DataFrame(values), k=4, metric=metric)
     np.testing.assert_allclose(found["similarity"], np.sort(products)[:, :-5:-1].ravel(), 1e-5)
-    np.testing.assert_allclose(found["similarity"], products[found["node"], found["neighbor"]], 1e-5)
+    np.testing.assert_allclose(
+        found["similarity"], products[found["node"], found["neighbor"]], 1e-5
+    )
     assert hk.nearest_nodes(pd.DataFrame([[1], [0], [-1]]), [0, 1])["neighbor"].tolist() == [2]

@@ -25,7 +25,11 @@ def one_walk(objective, tables, aid, state, walk, keys, gradients, desk):
 def turns(tree, node):
     """The forks above a node, each with 1 or -1 for its side."""
     n = (len(tree) + 1) // 2
-    return [] if tree[node] < 0 else [(tree[node] // 2, tree[node] % 2 * 2 - 1), *turns(tree, n + tree[node] // 2)]
+    return (
+        []
+        if tree[node] < 0
+        else [(tree[node] // 2, tree[node] % 2 * 2 - 1), *turns(tree, n + tree[node] // 2)]
+    )
 
 
 def naive_loss(kind, tables, walk, window, aid):
@@ -34,12 +38,17 @@ def naive_loss(kind, tables, walk, window, aid):
     for at, node in enumerate(walk):
         scores = tables[-1] @ tables[0][node]
         if kind == SAMPLING:
-            surprises = np.logaddexp(0, -scores) + 3 * np.logaddexp(0, scores[aid[at // 4 % len(aid)]]).mean()
+            surprises = (
+                np.logaddexp(0, -scores)
+                + 3 * np.logaddexp(0, scores[aid[at // 4 % len(aid)]]).mean()
+            )
         elif kind == SOFTMAX:
             surprises = np.logaddexp.reduce(scores) - scores
         else:
             paths = (turns(aid, other) for other in range(N_NODES))
-            surprises = np.array([sum(np.logaddexp(0, -side * scores[x]) for x, side in path) for path in paths])
+            surprises = np.array(
+                [sum(np.logaddexp(0, -side * scores[x]) for x, side in path) for path in paths]
+            )
             assert np.exp(-surprises).sum() == pytest.approx(1)
         for reach in range(1, window + 1):
             near = [*walk[max(0, at - reach) : at], *walk[at + 1 : at + 1 + reach]]
@@ -55,10 +64,15 @@ def naive_loss(kind, tables, walk, window, aid):
     st.sampled_from([1, 2]),
     st.sampled_from([16, 64, 80]),
 )
-def test_loss_and_gradients_agree_with_finite_differences(kind, walk, padding, window, n_tables, width):
+def test_loss_and_gradients_agree_with_finite_differences(
+    kind, walk, padding, window, n_tables, width
+):
     rng, n_tables = np.random.default_rng(len(walk)), 2 if kind == TREE else n_tables
     tables = rng.normal(0, 0.4, (n_tables, N_NODES, width)).astype(np.float32)
-    objective, padded = Objective(kind, window, 3, n_tables), np.array(walk + [-1] * padding, np.int32)
+    objective, padded = (
+        Objective(kind, window, 3, n_tables),
+        np.array(walk + [-1] * padding, np.int32),
+    )
     aid, n_blocks, n_tiles = PREPARE[kind](objective, VISITS, len(padded))
     flat, desk = Tables(tables[0].ravel(), tables[-1].ravel(), width), Desk.empty(n_blocks, n_tiles)
     # The tree takes the odd contexts under one of these states, and the even ones under the other.

@@ -63,12 +63,16 @@ def test_training_is_stable(network, n_tables):
     assert np.linalg.norm(model.embedding_, axis=1).max() < 15
 
 
-@pytest.mark.parametrize(("objective", "n_tables"), [("hierarchical_softmax", 2), ("softmax", 1), ("softmax", 2)])
+@pytest.mark.parametrize(
+    ("objective", "n_tables"), [("hierarchical_softmax", 2), ("softmax", 1), ("softmax", 2)]
+)
 def test_the_other_objectives_find_communities_on_any_number_of_threads(objective, n_tables):
     g, results = hk.from_networkx(nx.planted_partition_graph(3, 31, 0.3, 0.01, seed=0)), []
     for n_jobs in (1, 3):
         with hk.config_context(n_jobs=n_jobs):
-            results.append(hk.DeepWalk(16, objective=objective, n_tables=n_tables, n_walks=20).fit(g))
+            results.append(
+                hk.DeepWalk(16, objective=objective, n_tables=n_tables, n_walks=20).fit(g)
+            )
     assert results[0].embedding_.equals(results[1].embedding_)
     assert results[0].loss_[0] < 0.95 * np.log(93)
     nearest = hk.nearest_nodes(results[0].embedding_, k=3)
@@ -100,8 +104,14 @@ def test_the_search_for_p_and_q_returns_its_best(has_labels):
     g = hk.from_networkx(nx.planted_partition_graph(4, 40, 0.15, 0.02, seed=0))
     y = {node: node // 40 for node in range(0, 160, 2)} if has_labels else None
     model = hk.Node2Vec(16, length=20)
-    best = hk.tune_node2vec(g, y, model=model, p=[1e-4, 1], q=[1, 2])  # the first p stays on an edge
-    assert (best.p, len(best.search_), best.search_["score"].is_monotonic_decreasing) == (1, 4, True)
+    best = hk.tune_node2vec(
+        g, y, model=model, p=[1e-4, 1], q=[1, 2]
+    )  # the first p stays on an edge
+    assert (best.p, len(best.search_), best.search_["score"].is_monotonic_decreasing) == (
+        1,
+        4,
+        True,
+    )
     assert best.embedding_.equals(model.set_params(q=best.q).fit_transform(g))
 
 

@@ -32,7 +32,9 @@ def law(matrix, previous, current, p, q, gamma):
     if previous is not None:
         for node in range(len(mass)):
             bias = 1 if matrix[previous, node] else 1 / q
-            bias = bias if gamma is None else bias_of_plus(matrix, previous, current, node, q, gamma)
+            bias = (
+                bias if gamma is None else bias_of_plus(matrix, previous, current, node, q, gamma)
+            )
             mass[node] *= 1 / p if node == previous else bias
     return mass / mass.sum()
 

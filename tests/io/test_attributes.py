@@ -32,7 +32,12 @@ def test_each_layout(read, write, edges, text, name):
         ("0 1 / 1 2", MATRIX.replace("3 2 3", "99999999999 2 3"), "x.mtx", "GB of memory"),
         ("0 1 / 1 2", MATRIX[:-8], "x.mtx", "as Matrix Market"),
         ("a b / b c", "node,x / p,1 / q,2", "x.csv", "match no node"),
-        ("a b / b c", "node,x,town / a,1,u / b,2,u / c,2,u / a,3,u", "x.csv", "several rows for 'a'"),
+        (
+            "a b / b c",
+            "node,x,town / a,1,u / b,2,u / c,2,u / a,3,u",
+            "x.csv",
+            "several rows for 'a'",
+        ),
     ],
 )
 def test_bad_files(read, write, edges, text, name, message):
@@ -42,7 +47,10 @@ def test_bad_files(read, write, edges, text, name, message):
 
 def test_targets(read, write):
     g, path = read("a b / b c"), write("node;x;y / a;1,5;2 / b;;3 / c;4;5", "y.csv")
-    assert hk.read_targets(path, g).to_dict("index") == {"a": {"x": 1.5, "y": 2}, "c": {"x": 4, "y": 5}}
+    assert hk.read_targets(path, g).to_dict("index") == {
+        "a": {"x": 1.5, "y": 2},
+        "c": {"x": 4, "y": 5},
+    }
     assert hk.read_targets(path, g, columns=["y"])["y"].tolist() == [2, 3, 5]
     with pytest.raises(hk.HopkitError, match="line 3: 'high' is not a number"):
         hk.read_targets(write("node,x / a,1 / b,high", "y.csv"), g)

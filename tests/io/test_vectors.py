@@ -11,7 +11,11 @@ SIDED = hk.from_pandas(pd.DataFrame({"user": [1, 2], "movie": [1, 1]}))
 
 
 @pytest.mark.parametrize("suffix", [*EMBEDDING_SUFFIXES, ".txt.gz"])
-@pytest.mark.parametrize("g", [graph('007 7 / NA # / "q é'), hk.from_scipy(np.eye(3)[::-1]), SIDED], ids=["text", "numbers", "sides"])
+@pytest.mark.parametrize(
+    "g",
+    [graph('007 7 / NA # / "q é'), hk.from_scipy(np.eye(3)[::-1]), SIDED],
+    ids=["text", "numbers", "sides"],
+)
 def test_what_is_written_is_read_back(g, suffix, tmp_path):
     vectors = hk.DeepWalk(3).fit_transform(g)
     hk.write_embedding(vectors, path := tmp_path / f"z{suffix}")
@@ -22,11 +26,18 @@ def test_what_is_written_is_read_back(g, suffix, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["2 2 / a 1 2 / b 3 4e-1", "2 2\r / a 1 2 \r / b 3 0.4 \r", "a 1 2 / b 3 0.4", "id;x;y / a;1;2 / b;3;0,4"],
+    [
+        "2 2 / a 1 2 / b 3 4e-1",
+        "2 2\r / a 1 2 \r / b 3 0.4 \r",
+        "a 1 2 / b 3 0.4",
+        "id;x;y / a;1;2 / b;3;0,4",
+    ],
 )
 def test_as_other_tools_write_it(write, text):
     vectors = hk.read_embedding(write(text))
-    assert vectors.equals(pd.DataFrame([[1, 2], [3, 0.4]], pd.Index([*"ab"], object), dtype=np.float32))
+    assert vectors.equals(
+        pd.DataFrame([[1, 2], [3, 0.4]], pd.Index([*"ab"], object), dtype=np.float32)
+    )
 
 
 @pytest.mark.parametrize(
@@ -44,7 +55,9 @@ def test_bad_files(write, text, message):
 
 
 def test_an_edge_list_is_not_taken_for_vectors(write):
-    assert not any(holds_vectors(write(text)) for text in ("2 1 / 1 3", "3 2 / 1 2", "node,0 / a,b"))
+    assert not any(
+        holds_vectors(write(text)) for text in ("2 1 / 1 3", "3 2 / 1 2", "node,0 / a,b")
+    )
 
 
 def test_gensim_opens_ours_and_we_open_its(tmp_path):

@@ -100,3 +100,17 @@ embedding_hadamard = _combined(lambda u, v: u * v)
 embedding_mean = _combined(lambda u, v: (u + v) / 2)
 embedding_l1 = _combined(lambda u, v: abs(u - v))
 embedding_l2 = _combined(lambda u, v: (u - v) ** 2)
+
+
+def communities(n):
+    return np.arange(n) % 3
+
+
+def same_community(matrix, directed):
+    return np.equal.outer(*[communities(len(matrix))] * 2) * 1.0
+
+
+def community_affinity(matrix, directed):
+    links, same = (matrix > 0) * (1 - np.eye(len(matrix))), same_community(matrix, directed)
+    expected = same @ np.outer(links.sum(axis=1), links.sum(axis=0)) @ same / max(links.sum(), 1)
+    return same @ links @ same / np.maximum(expected, 1e-9)

@@ -24,6 +24,7 @@ def case(measure, network):
     g, matrix = hk.from_networkx(network), nx.to_numpy_array(network)
     given = {"weight": "weight", "distance": "weight", "half_life": 2}
     given["embedding"] = pd.DataFrame(oracles.vectors(len(matrix)))
+    given["communities"] = pd.Series(oracles.communities(len(matrix)))
     if "half_life" in measure.options:
         rows = g.edges.assign(time=g.edges["source"] % 5)[["source", "target", "time"]]
         rows = pd.concat([rows, pd.DataFrame({"source": [0], "target": [0], "time": [4]})])

@@ -234,3 +234,14 @@ def degree_by_type(matrix, directed):
 def neighbors_by_type(matrix, directed):
     edges = simple(matrix + matrix.T)
     return {f"neighbors_{kind}": edges[:, kind::2].sum(axis=1) for kind in range(2)}
+
+
+def truss_number(matrix, directed):
+    links = simple(matrix + matrix.T) * 1
+    numbers, k = 2 * links, 2
+    while links.any():
+        k += 1
+        while (is_weak := (links > 0) & (links @ links < k - 2)).any():
+            links[is_weak] = 0
+        numbers[links > 0] = k
+    return [numbers[edge] for edge in edge_list(matrix, directed)]

@@ -18,7 +18,7 @@ G = hk.from_networkx(NETWORK)
 PAIRS, SIZES = G.edges, np.arange(G.n_edges) % 7
 TIMED = hk.from_pandas(PAIRS.assign(time=pd.date_range("2020", periods=G.n_edges, freq="h")))
 RATINGS = hk.from_pandas(PAIRS.assign(rating=SIZES), bipartite=True)
-WORDS = sparse.random_array((400, 60), density=0.1, random_state=0)
+WORDS = sparse.random_array((400, 60), density=0.1, format="csr", random_state=0)
 TABLE = pd.DataFrame({"age": np.arange(400.0), "town": [*"ab"] * 200}, G.ids)
 
 
@@ -44,7 +44,10 @@ MODELS = {
     ),
     "SGC": (lambda x: x().fit(G, attributes=TABLE), lambda x: x.transform(G, TABLE)),
     "SIGN": (lambda x: x(n_components=4).fit(G, attributes=WORDS), lambda x: x.transform(G, WORDS)),
-    **dict.fromkeys(["ProNE", "NetMF", "FastRP", "SpectralEmbedding"], (lambda x: x(4).fit(G), lambda x: x.transform(G))),
+    **dict.fromkeys(
+        ["ProNE", "NetMF", "FastRP", "SpectralEmbedding"],
+        (lambda x: x(4).fit(G), lambda x: x.transform(G)),
+    ),
     "LinkPredictor": (lambda x: x().fit(TIMED), lambda x: (lists(x), x.validation_.table)),
     "LinkPredictor auc": (lambda x: x("auc").fit(G), lambda x: x.score_pairs(PAIRS)),
     "Recommender": (lambda x: x().fit(RATINGS), lists),

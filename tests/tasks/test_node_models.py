@@ -7,16 +7,16 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
 
 import hopkit as hk
 from hopkit.tasks.labels import decide
-from hopkit.tasks.nodes.ridge import leave_one_out_errors
 from hopkit.tasks.metrics import macro_f1, micro_f1, top_labels
+from hopkit.tasks.nodes.ridge import leave_one_out_errors
 
 BLOCKS = nx.relabel_nodes(nx.planted_partition_graph(3, 60, 0.2, 0.01, seed=0), "n{:03}".format)
 G = hk.from_networkx(BLOCKS)
@@ -47,11 +47,12 @@ def test_roles_are_learned_from_the_measures():
     [
         "both",
         "labels",
+        "communities",
         hk.ProNE(8),
         ["degree", hk.Node2Vec(16, q=0.5)],
         pd.DataFrame({"place": np.arange(180) * 1e6, "constant": 1}, G.ids)[::-1],
     ],
-    ids=["both", "labels", "ProNE", "list", "table"],
+    ids=["both", "labels", "communities", "ProNE", "list", "table"],
 )
 def test_features_can_be_given(features):
     model = hk.NodeClassifier(G, features).fit(KNOWN.index, KNOWN)
@@ -182,7 +183,12 @@ def test_cora_with_its_words(data):
     g = hk.read_graph(data / "node/cora/edges.csv")
     y = hk.read_labels(data / "node/cora/labels.csv", g)
     words = hk.read_attributes(data / "node/cora/features.mtx.gz", g)
-    assert hk.NodeClassifier(g, attributes=words).fit(y.index[:140], y[:140]).score(y.index[140:], y[140:]) > 0.81
+    assert (
+        hk.NodeClassifier(g, attributes=words)
+        .fit(y.index[:140], y[:140])
+        .score(y.index[140:], y[140:])
+        > 0.81
+    )
 
 
 RANDOM = hk.from_networkx(nx.gnm_random_graph(600, 1500, seed=0))
@@ -193,8 +199,15 @@ def attribute_cases():
     rng = np.random.default_rng(0)
     a, b, town = rng.normal(size=600), rng.normal(size=600), rng.choice([*"pqrs"], 600)
     topics = rng.integers(3, size=600)
-    words = sparse.csr_array(rng.random((600, 300)) < 0.02 + 0.1 * (np.arange(300) % 3 == topics[:, None]))
-    gappy = pd.DataFrame({"a": np.where(rng.random(600) < 0.05, np.nan, 1e9 + a), "name": RANDOM.ids.map("n{}".format)})
+    words = sparse.csr_array(
+        rng.random((600, 300)) < 0.02 + 0.1 * (np.arange(300) % 3 == topics[:, None])
+    )
+    gappy = pd.DataFrame(
+        {
+            "a": np.where(rng.random(600) < 0.05, np.nan, 1e9 + a),
+            "name": RANDOM.ids.map("n{}".format),
+        }
+    )
     typed = pd.DataFrame({"a": np.where(np.arange(600) % 50, a.astype(str), "?")})
     return {
         "number with gaps": (gappy[::-1], a > 0),
@@ -219,7 +232,9 @@ def test_attributes_of_each_kind_are_learned_from(case):
 
 def test_columns_that_give_the_labels_away_are_left_out():
     y = pd.Series(np.random.default_rng(0).integers(2, size=600), name="club")
-    table = pd.DataFrame({"club": 1 - y, "copy": y, "verdict": y[:300] * 7, "age": np.arange(600) % 9})
+    table = pd.DataFrame(
+        {"club": 1 - y, "copy": y, "verdict": y[:300] * 7, "age": np.arange(600) % 9}
+    )
     model = hk.NodeClassifier(RANDOM, attributes=table)
     assert model.fit(TRAIN, y[:300]).ignored_attributes_ == ["club", "copy", "verdict"]
     assert model.evaluate(TRAIN, y[:300], 2).loc["accuracy", "model"] < 0.6
@@ -227,9 +242,14 @@ def test_columns_that_give_the_labels_away_are_left_out():
 
 def test_rows_that_match_no_node():
     table = pd.DataFrame({"a": np.arange(610) % 2 * 5})
-    model = hk.NodeClassifier(RANDOM, attributes=table).fit(TRAIN, np.where(TRAIN % 2, "odd", "even"))
+    model = hk.NodeClassifier(RANDOM, attributes=table).fit(
+        TRAIN, np.where(TRAIN % 2, "odd", "even")
+    )
     assert model.predict([608, 609]).tolist() == ["even", "odd"]
-    for wrong, message in ((table.set_axis(table.index + 500), "match no node"), (table.to_numpy(), "610 rows")):
+    for wrong, message in (
+        (table.set_axis(table.index + 500), "match no node"),
+        (table.to_numpy(), "610 rows"),
+    ):
         with pytest.raises(hk.HopkitError, match=message):
             hk.NodeClassifier(RANDOM, attributes=wrong).fit(TRAIN, TRAIN % 2)
 
@@ -245,7 +265,9 @@ def test_label_free_features_are_computed_once(monkeypatch):
     fits, fit = [], hk.ProNE.fit
     monkeypatch.setattr(hk.ProNE, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
     y = pd.concat([KNOWN, pd.Series({"new": "x", "newer": "y"})])
-    cross_val_score(hk.NodeClassifier(hk.from_networkx(BLOCKS)), y.index.astype(object), y.to_numpy())
+    cross_val_score(
+        hk.NodeClassifier(hk.from_networkx(BLOCKS)), y.index.astype(object), y.to_numpy()
+    )
     assert len(fits) == 1
 
 
@@ -260,7 +282,10 @@ def test_any_estimator_can_be_the_final_model(estimator, y):
 @pytest.mark.parametrize("estimator", [None, Ridge(0.1)], ids=repr)
 def test_coordinates_are_recovered_from_the_links(estimator):
     network = nx.random_geometric_graph(500, 0.1, seed=0)
-    g, places = hk.from_networkx(network), pd.DataFrame(dict(network.nodes(data="pos")), ["x", "y"]).T * [1000, 1] + 50
+    g, places = (
+        hk.from_networkx(network),
+        pd.DataFrame(dict(network.nodes(data="pos")), ["x", "y"]).T * [1000, 1] + 50,
+    )
     model = hk.NodeRegressor(g, estimator=estimator).fit(g.ids[:100], places[:100])
     assert model.score(g.ids[100:], places[100:]) > 0.95
     assert (model.targets_, model.predict([7]).shape) == (["x", "y"], (1, 2))

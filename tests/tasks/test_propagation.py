@@ -40,7 +40,9 @@ def test_correct_and_smooth(network):
     for _ in range(9):
         errors = np.clip(0.6 * matrix @ errors + 0.4 * first, -1, 1)
     scales = np.abs(first).sum() / 3 / np.maximum(np.abs(errors).sum(axis=1, keepdims=True), 1e-30)
-    right = first = np.where(is_known[:, None], seeds, chances + np.where(scales > 1000, 1, scales) * errors)
+    right = first = np.where(
+        is_known[:, None], seeds, chances + np.where(scales > 1000, 1, scales) * errors
+    )
     for _ in range(9):
         right = np.clip(0.8 * matrix @ right + 0.2 * first, 0, 1)
     table = pd.DataFrame(chances, columns=["a", "b"]).iloc[::-1, ::-1]
@@ -53,6 +55,9 @@ def test_a_nodes_own_label_is_never_among_its_features(shares):
     g = hk.from_networkx(nx.karate_club_graph())
     inputs, known, y = gather(g, g, "labels", None, 0), np.arange(30), np.arange(30.0)[:, None]
     changed = y + 0.5 * (known == 7)[:, None]  # it stays in the same fold
-    first, second = (learners.propagated(learners.Task(inputs, known, x, "number", 0), shares) for x in (y, changed))
+    first, second = (
+        learners.propagated(learners.Task(inputs, known, x, "number", 0), shares)
+        for x in (y, changed)
+    )
     assert first.held_out[7] == second.held_out[7]
     assert (first.held_out != second.held_out).any()

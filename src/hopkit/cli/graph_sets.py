@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from cyclopts import Parameter
 
-from hopkit.cli.options import RUNNING, Output, Running, Switch, check_output, configure
+from hopkit.cli.options import (
+    RUNNING,
+    Output,
+    Running,
+    Switch,
+    check_distinct,
+    check_output,
+    configure,
+)
 from hopkit.cli.summary import Summary, counted, describe_scores
 from hopkit.errors import HopkitError
 
@@ -151,8 +159,7 @@ def predict_graphs(
         (save, [".hopkit"]),
     ):
         check_output(path, suffixes, graphs, reading.nodes)
-    if output and substructures and output.resolve() == substructures.resolve():
-        raise HopkitError("--output and --substructures must be different files")
+    check_distinct(output, substructures)
     with running.applied():
         found, given, summary = reading.read(graphs)
         if given is None:

@@ -10,8 +10,10 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError
 
 from hopkit.cli.apply import apply
+from hopkit.cli.communities import communities, motifs
 from hopkit.cli.embed import embed, walks
 from hopkit.cli.features import features, measures, orbits
+from hopkit.cli.generate import generate
 from hopkit.cli.graph_sets import kernel, predict_graphs
 from hopkit.cli.info import info
 from hopkit.cli.predict_edges import predict_edges
@@ -38,7 +40,10 @@ COMMANDS: list[Callable[..., None]] = [
     walks,
     features,
     similar,
+    communities,
+    motifs,
     kernel,
+    generate,
     measures,
     orbits,
     info,

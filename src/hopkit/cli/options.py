@@ -127,6 +127,11 @@ def configure(model: Any, title: str, options: dict[str, Any]) -> None:
     model.set_params(**{name: value for name, value in options.items() if value is not None})
 
 
+def check_distinct(first: Path | None, second: Path | None) -> None:
+    if first and second and first.resolve() == second.resolve():
+        raise HopkitError(f"cannot write two results to {first}")
+
+
 def check_output(output: Path | None, suffixes: Collection[str], *inputs: Path | None) -> None:
     """Refuse before the work what would fail after it, or would overwrite an input."""
     from hopkit.io.writers import output_suffix

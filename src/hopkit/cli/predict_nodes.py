@@ -44,8 +44,8 @@ def predict_nodes(
         label: The column of labels, by name or by position from 0; or of numbers, such as x,y.
         node: The column of ids in the labels table.
         labels_header: Whether the labels table opens with names. By default, the content decides.
-        features: auto to choose; or some of embedding, structural, labels, attributes and the
-            measures, such as embedding,degree.
+        features: auto to choose; or some of embedding, structural, labels, communities, attributes
+            and the measures, such as embedding,degree.
         n_folds: Folds of the cross-validation.
     """
     import hopkit as hk

@@ -41,6 +41,10 @@ def warmup() -> None:
         hk.NodeClassifier(graph).fit([0, 1], ["a", "b"])
         hk.find_duplicates(pair)
         hk.color_refinement(graph)
+        hk.label_propagation(graph), hk.local_community(graph, 0), hk.densest_subgraph(graph)
+        hk.graph_like(graph), hk.ego_networks(graph), hk.motif_instances(graph, "3-path")
+        hk.motifs(hk.rmat_graph(4, 9, directed=True), n_random=1)
+        hk.configuration_model(hk.degree(hk.barabasi_albert_graph(9, 2)))
         for metric in ("auc", "ndcg"):
             hk.LinkPredictor(metric).fit(graph).top_links()
         hk.graphlet_degree_vectors(graph.subgraph(graph.ids[:9]))

@@ -24,7 +24,7 @@ def prepare_tree(objective: Objective, visits: Array, length: int) -> tuple[Arra
     n = len(visits)
     tree, sizes = np.full(2 * n - 1, _ROOT), np.append(visits, np.empty(n - 1))
     depth = _join_rarest(np.argsort(visits, kind="stable"), sizes, tree)
-    n_centres, n_forks = -(-length // BLOCK), -(-length // STRIDE) * -(-depth // BLOCK)
+    n_centres, n_forks = -(-length // BLOCK), -(-length // STRIDE) * -(-max(depth, 1) // BLOCK)
     return frozen(tree), n_centres + n_forks, n_forks * (min(objective.window, length) // 2 + 2)
 
 

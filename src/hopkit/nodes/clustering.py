@@ -60,16 +60,19 @@ def triangles(graph: Graph) -> pd.Series:
     return by_node(graph, "triangles", _triangle_sums(graph.adjacency(None))[0])
 
 
-def _triangle_sums(csr: CSR) -> tuple[Array, Array]:
-    """For symmetric rows: the products of values around each node's triangles, and its degree."""
+def oriented(csr: CSR) -> tuple[tuple[Array, Array, Array], Array, dict[str, Any]]:
+    """Each node's successors, their values and their number; degrees; and options for `run`."""
     n = csr.n_nodes
     upward = np.empty_like(csr.indices), np.empty_like(csr.values), np.empty(n, np.uint32)
     degrees = np.empty(n, np.int32)
     run(_orient, n, csr, *upward, degrees, cost=csr.work)
-    options: dict[str, Any] = {
-        "cost": csr.work._replace(scale=4 + len(csr.indices) / max(n, 1) / 4),
-        "label": "Counting triangles",
-    }
+    cost = csr.work._replace(scale=4 + len(csr.indices) / max(n, 1) / 4)
+    return upward, degrees, {"cost": cost, "label": "Counting triangles"}
+
+
+def _triangle_sums(csr: CSR) -> tuple[Array, Array]:
+    """For symmetric rows: the products of values around each node's triangles, and its degree."""
+    n, (upward, degrees, options) = csr.n_nodes, oriented(csr)
     if not csr.weighted:
         options["scratch"] = lambda: (np.zeros(n, np.uint32),)
         return run_tally(

@@ -22,11 +22,15 @@ def connected_components(graph: Graph, strong: bool = False) -> pd.Series:
     >>> connected_components(hk.from_scipy([[0, 0, 0], [0, 0, 1], [0, 1, 0]])).tolist()
     [1, 0, 0]
     """
-    roots = _roots(graph, strong)
-    sizes = np.bincount(roots)
-    firsts = np.flatnonzero(sizes)
-    sizes[firsts[np.argsort(-sizes[firsts], kind="stable")]] = np.arange(len(firsts))
-    return by_node(graph, "connected_components", sizes[roots])
+    return by_node(graph, "connected_components", numbered_by_size(_roots(graph, strong)))
+
+
+def numbered_by_size(labels: Array) -> Array:
+    """Groups renumbered from the largest. Those of one size keep their order."""
+    sizes = np.bincount(labels)
+    used = np.flatnonzero(sizes)
+    sizes[used[np.argsort(-sizes[used], kind="stable")]] = np.arange(len(used))
+    return np.asarray(sizes[labels])
 
 
 @measure(cost="linear")

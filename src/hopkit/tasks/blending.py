@@ -62,7 +62,8 @@ def fit_mixture(
         weights, biases = np.split(start + moves, [n_weights])
         loss, errors = _loss(np.tensordot(weights, stacked, 1) + biases, y, kind)
         slope = np.append(np.tensordot(stacked, errors, 2), errors.sum(axis=0))
-        return loss + penalties @ moves**2, (slope + 2 * penalties * moves) * units
+        roots = np.sqrt(1 + moves**2)  # a square at first, then a line that clear evidence can pay
+        return loss + 2 * penalties @ (roots - 1), (slope + 2 * penalties * moves / roots) * units
 
     bounds = [(x, None) for x in ((LEAST_WEIGHT - start) / units)[:n_weights]]
     bounds += [(None, None)] * y.shape[1]

@@ -131,7 +131,7 @@ class NodeClassifier(ClassifierMixin, _NodeModel):  # type: ignore[misc]
 
     Args:
         features: "auto", or just some of: "embedding", "structural", "both" of those, "labels",
-            "attributes", the name of a measure, an embedding to fit, a DataFrame indexed by id.
+            "communities", "attributes", a measure's name, an embedding, a DataFrame indexed by id.
         attributes: Numbers and categories in a DataFrame indexed by id, or a dense or sparse
             matrix in the order of `graph.ids`, or what `read_attributes` gives.
         estimator: A scikit-learn estimator to be the final model, on the features that were chosen.

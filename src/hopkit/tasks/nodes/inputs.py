@@ -14,6 +14,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from hopkit.arrays import Array
+from hopkit.communities.detection import community_hierarchy
 from hopkit.embedding.attributes import Coding
 from hopkit.embedding.base import Embedding
 from hopkit.embedding.blocks import as_block, normalised, polynomial, to_unit_rows
@@ -32,8 +33,8 @@ from hopkit.primitives.random import seed_from
 from hopkit.registry import all_measures
 from hopkit.tasks.nodes.ridge import Table
 
-LABELS, OWN_ATTRIBUTES = "labels", "attributes"
-_NAMES = ["auto", "embedding", "structural", "both", OWN_ATTRIBUTES, LABELS]
+LABELS, COMMUNITIES, OWN_ATTRIBUTES = "labels", "communities", "attributes"
+_NAMES = ["auto", "embedding", "structural", "both", OWN_ATTRIBUTES, LABELS, COMMUNITIES]
 _STRUCTURAL = [
     "degree",
     "pagerank",
@@ -42,9 +43,9 @@ _STRUCTURAL = [
     "core_number",
     "average_neighbor_degree",
 ]
-_BUMPS = np.linspace(0, 1, 6)
+_BUMPS = np.linspace(0, 1, 6, dtype=np.float32)
 MOST_FOR_WALKS, MOST_FOR_NETMF = 50_000, 20_000  # nodes; past these, ProNE is much the cheapest
-ATTRIBUTE_COMPONENTS, MOST_FOR_TREES = 256, 100  # columns
+ATTRIBUTE_COMPONENTS, MOST_FOR_TREES, MOST_FOR_BUMPS = 256, 100, 30  # columns
 FAR_HOPS = 12
 
 
@@ -54,6 +55,7 @@ class Inputs:
     tables: dict[str, Table]
     by_place: set[str]  # the tables that tell nothing of a component without labels
     for_trees: Array | None
+    communities: Array | None  # by level, from the coarsest, and node
     uses_labels: bool
     is_auto: bool
 
@@ -89,7 +91,7 @@ def gather(
     own = [
         (x, name)
         for x, name in zip(parts, names, strict=True)
-        if name not in ("auto", OWN_ATTRIBUTES, LABELS)
+        if name not in ("auto", OWN_ATTRIBUTES, LABELS, COMMUNITIES)
     ]
     if own:
         groups["+".join(name for _, name in own)] = [part for part, _ in own]
@@ -105,7 +107,17 @@ def gather(
     if attributes is not None:
         more, for_trees = _from_attributes(graph, joined, attributes, random_state)
         tables = more | tables
-    return Inputs(joined, tables, by_place, for_trees, is_auto or LABELS in names, is_auto)
+    levels = None
+    if is_auto or COMMUNITIES in names:
+        levels = graph.memo(
+            ("node inputs", COMMUNITIES, random_state), lambda: _levels(graph, random_state)
+        )
+        levels = np.where(places >= 0, levels[:, places], graph.n_nodes + np.arange(len(places)))
+    return Inputs(joined, tables, by_place, for_trees, levels, is_auto or LABELS in names, is_auto)
+
+
+def _levels(graph: Graph, random_state: int | None) -> Array:
+    return np.asarray(community_hierarchy(graph, random_state=random_state)).T[::-1]
 
 
 def _embeddings(graph: Graph, random_state: int | None) -> list[Any]:
@@ -159,25 +171,28 @@ def _computed(graph: Graph, part: Any) -> Table:
         vectors = clone(part).fit_transform(graph.without_direction() if is_walked else graph)
         directions = to_unit_rows(as_block(vectors.to_numpy()))  # lengths mostly tell the degree
         return Table.of(directions, np.asarray(directions.any(axis=1)))
-    # Each measure's rank as overlapping bumps, so that a linear model can fit a curve to it.
-    ranks = _ranks(graph, part)
-    bumps = np.maximum(
-        0, 1 - np.abs(ranks[:, :, None] - _BUMPS.astype(np.float32)) * (len(_BUMPS) - 1)
-    )
-    return Table.of(bumps.reshape(len(ranks), -1), np.ones(graph.n_nodes, np.bool_))
+    return Table.of(_bumps(_measures(graph, part)), np.ones(graph.n_nodes, np.bool_))
 
 
-def _ranks(graph: Graph, name: str) -> Array:
+def _measures(graph: Graph, name: str) -> Array:
     measures = node_features(graph, _STRUCTURAL if name == "structural" else [name])
     if name == "structural":
         measures = role_features(graph, 1, base=measures, prune=False)
     # Rounding keeps the last bits of a solver from telling equal nodes apart.
-    return np.asarray(measures.astype(np.float32).rank(pct=True), np.float32)
+    return np.asarray(measures, np.float32)
+
+
+def _bumps(values: Array) -> Array:
+    """Each column's rank as overlapping bumps, so that a linear model can fit a curve to it."""
+    ranks = pd.DataFrame(values).rank(pct=True).to_numpy(np.float32)
+    bumps = np.maximum(0, 1 - np.abs(ranks[:, :, None] - _BUMPS) * (len(_BUMPS) - 1))
+    return np.asarray(bumps.reshape(len(ranks), -1))
 
 
 def _standardised(values: Array) -> Table:
     spreads = values.std(axis=0)
     rows = (values - values.mean(axis=0)) / np.where(spreads > 0, spreads, 1)
+    rows = np.hstack([rows, _bumps(values)]) if values.shape[1] <= MOST_FOR_BUMPS else rows
     return Table.of(rows, np.ones(len(rows), np.bool_))
 
 

@@ -28,6 +28,7 @@ MOST_ROWS = 30_000  # for the forest, and of guessed labels
 SPREADING = np.append(0, 0.85 ** np.arange(12))
 TWO_STEPS = np.array([0, 1.0, 1.0])
 HARMONIC_STEPS = 60
+DOUBT = 3  # labels' worth of trust in the larger community
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,22 @@ def propagated(task: Task, shares: Array | None) -> Learner:
         else 0.1 * np.median(everything[has_evidence, -1])
     )
     return Learner(task.out_of_fold(predict), predict, has_evidence)
+
+
+def by_community(task: Task, levels: Array) -> Learner:
+    """The mean label in a node's smallest community, shrunk toward that in each larger one."""
+
+    def predict(train: Array) -> Array:
+        known, values = task.known[train], task.targets[train] - task.targets[train].mean(axis=0)
+        scores = np.zeros((levels.shape[1], values.shape[1]), np.float32)
+        for labels in levels:
+            sums = np.zeros((labels.max() + 1, values.shape[1]), np.float32)
+            np.add.at(sums, labels[known], values)
+            counts = np.bincount(labels[known], minlength=len(sums)).astype(np.float32)
+            scores = (sums[labels] + DOUBT * scores) / (counts[labels, None] + DOUBT)
+        return scores
+
+    return Learner(task.out_of_fold(predict), predict, np.isin(levels[0], levels[0, task.known]))
 
 
 def forest(task: Task, rows: Array, has_evidence: Array) -> Learner:

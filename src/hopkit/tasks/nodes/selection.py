@@ -107,6 +107,8 @@ def _first_learners(task: Task) -> dict[str, Learner]:
         makers["neighbor labels"] = partial(learners.propagated, task, learners.TWO_STEPS)
         if task.kind == "number":
             makers["harmonic labels"] = partial(learners.propagated, task, None)
+    if inputs.communities is not None:
+        makers["community labels"] = partial(learners.by_community, task, inputs.communities)
     if inputs.for_trees is not None and task.can_validate.any():
         has_row = inputs.tables["neighbor attributes"].has_row
         makers["attribute trees"] = partial(learners.forest, task, inputs.for_trees, has_row)

@@ -1,0 +1,1 @@
+"""Communities, groups around a lead, and motifs."""

@@ -1,0 +1,159 @@
+"""Leiden, Louvain and label propagation. A seed gives the same result on any number of threads."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from hopkit.arrays import Array
+from hopkit.communities.levels import Level, coarsened, compacted
+from hopkit.communities.moves import move_nodes, refined
+from hopkit.engine.compiler import loop
+from hopkit.errors import check_choice, check_count, check_graph, check_positive
+from hopkit.graph.graph import Graph
+from hopkit.nodes.components import numbered_by_size
+from hopkit.nodes.results import by_node, node_table
+from hopkit.primitives.access import span
+from hopkit.primitives.random import seed_from
+
+SLOWEST_SHRINKING = 0.9  # where refining merges fewer nodes than this, whole communities merge
+
+
+def leiden(
+    graph: Graph,
+    resolution: float = 1.0,
+    *,
+    n_iter: int = 2,
+    weight: Hashable | None = "weight",
+    random_state: int | None = 0,
+) -> pd.Series:
+    """Connected communities of high `modularity`, numbered from the largest (Traag et al., 2019).
+
+    Nodes move between communities; each community is refined into connected parts, greedily; the
+    parts become the nodes of a coarser graph; and so on. A node without edges is a community.
+
+    Args:
+        resolution: Above 1, communities are smaller.
+        n_iter: Passes, each starting from the last one's result. More can only raise modularity.
+
+    >>> import hopkit as hk
+    >>> leiden(hk.barbell_graph(3, 0)).tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
+    steps = _search(graph, resolution, check_count("n_iter", n_iter), True, weight, random_state)
+    return by_node(graph, "community", numbered_by_size(_flattened(steps)))
+
+
+def louvain(
+    graph: Graph,
+    resolution: float = 1.0,
+    *,
+    weight: Hashable | None = "weight",
+    random_state: int | None = 0,
+) -> pd.Series:
+    """As `leiden`, in one pass without refining (Blondel et al., 2008).
+
+    It is quicker, its modularity is a little lower, and a community may be disconnected.
+    """
+    steps = _search(graph, resolution, 1, False, weight, random_state)
+    return by_node(graph, "community", numbered_by_size(_flattened(steps)))
+
+
+def community_hierarchy(
+    graph: Graph,
+    resolution: float = 1.0,
+    *,
+    method: str = "leiden",
+    weight: Hashable | None = "weight",
+    random_state: int | None = 0,
+) -> pd.DataFrame:
+    """The nested groups that `leiden` or `louvain` merges, from level_0 up to its result."""
+    check_choice("method", method, ("leiden", "louvain"))
+    is_leiden = method == "leiden"
+    steps = _search(graph, resolution, 1 + is_leiden, is_leiden, weight, random_state)
+    levels = (numbered_by_size(_flattened(steps[: at + 1])) for at in range(len(steps)))
+    return node_table(graph, {f"level_{at}": labels for at, labels in enumerate(levels)})
+
+
+def label_propagation(
+    graph: Graph, *, weight: Hashable | None = "weight", random_state: int | None = 0
+) -> pd.Series:
+    """Communities in which each node has as much weight as in any other (Raghavan et al., 2007).
+
+    Directions are ignored. On a graph with a dense core, one community often takes nearly all.
+    """
+    check_graph(graph)
+    level, seed = Level.of(graph, weight), seed_from(random_state, "communities")
+    labels, before = np.arange(graph.n_nodes, dtype=np.uint32), None
+    while not np.array_equal(labels, before):  # type: ignore[arg-type]
+        before = labels.copy()
+        move_nodes(level, labels, 0.0, seed)
+    return by_node(graph, "community", numbered_by_size(_connected(level, labels)[0]))
+
+
+def _search(
+    graph: Graph,
+    resolution: float,
+    n_iter: int,
+    refines: bool,
+    weight: Hashable | None,
+    random_state: int | None,
+) -> list[Array]:
+    """For each level of the last pass, the node of the next that each of its nodes is in."""
+    check_graph(graph)
+    first, seed = Level.of(graph, weight), seed_from(random_state, "communities")
+    scale = 2 * check_positive("resolution", resolution) / (first.masses.sum() or 1)
+    steps = [np.arange(graph.n_nodes, dtype=np.uint32)]
+    for number in range(n_iter):
+        level, labels, steps = first, _flattened(steps).copy(), []
+        while True:
+            move_nodes(level, labels, scale, seed + (number << 20) + len(steps))
+            labels, n_labels = compacted(labels)
+            if n_labels == level.n_nodes:
+                break
+            parts, n_parts = (
+                compacted(refined(level, labels, n_labels, scale))
+                if refines
+                else (labels, n_labels)
+            )
+            if n_parts > SLOWEST_SHRINKING * level.n_nodes and refines:
+                parts, n_parts = _connected(level, labels)
+                if n_parts == level.n_nodes:
+                    break
+            coarse = np.empty(n_parts, np.uint32)
+            coarse[parts] = labels
+            level, labels, steps = coarsened(level, parts, n_parts), coarse, [*steps, parts]
+        steps = steps or [np.arange(graph.n_nodes, dtype=np.uint32)]
+    return steps
+
+
+def _flattened(steps: list[Array]) -> Array:
+    labels = steps[-1]
+    for step in reversed(steps[:-1]):
+        labels = labels[step]
+    return labels
+
+
+def _connected(level: Level, labels: Array) -> tuple[Array, int]:
+    """Each community's connected parts."""
+    parts = np.full(level.n_nodes, level.n_nodes, np.uint32)
+    return parts, _flood(level, labels, parts, np.empty(level.n_nodes, np.uint32))
+
+
+@loop
+def _flood(level: Level, labels: Array, parts: Array, stack: Array) -> int:
+    count, unseen = 0, len(parts)
+    for start in range(len(parts)):
+        if parts[start] == unseen:
+            parts[start], stack[0], depth = count, start, 1
+            while depth:
+                depth -= 1
+                node = stack[depth]
+                for other in span(
+                    level.indices, level.starts[node], level.ends[node] - level.starts[node]
+                ):
+                    if parts[other] == unseen and labels[other] == labels[node]:
+                        parts[other], stack[depth] = count, other
+                        depth += 1
+            count += 1
+    return count

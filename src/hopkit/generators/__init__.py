@@ -1,0 +1,1 @@
+"""Graphs that come from a model, from points, or from another graph."""
