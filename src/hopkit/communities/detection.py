@@ -16,21 +16,23 @@ from hopkit.nodes.results import by_node, node_table
 from hopkit.primitives.access import span
 from hopkit.primitives.random import seed_from
 
-SLOWEST_SHRINKING = 0.9  # where refining merges fewer nodes than this, whole communities merge
+SLOWEST_SHRINKING = 0.9  # where refining leaves more than this to merge, whole communities merge
+FIRST_RESOLUTION, FIRST_SWEEPS = 2.0, 2
 
 
 def leiden(
     graph: Graph,
     resolution: float = 1.0,
     *,
-    n_iter: int = 2,
+    n_iter: int = 1,
     weight: Hashable | None = "weight",
     random_state: int | None = 0,
 ) -> pd.Series:
     """Connected communities of high `modularity`, numbered from the largest (Traag et al., 2019).
 
-    Nodes move between communities; each community is refined into connected parts, greedily; the
-    parts become the nodes of a coarser graph; and so on. A node without edges is a community.
+    From a quick first division, nodes move between communities; each community is refined into
+    connected parts, greedily; the parts become the nodes of a coarser graph; and so on. A node
+    without edges is a community.
 
     Args:
         resolution: Above 1, communities are smaller.
@@ -40,7 +42,7 @@ def leiden(
     >>> leiden(hk.barbell_graph(3, 0)).tolist()
     [0, 0, 0, 1, 1, 1]
     """
-    steps = _search(graph, resolution, check_count("n_iter", n_iter), True, weight, random_state)
+    steps = _search(graph, resolution, check_count("n_iter", n_iter), weight, random_state)
     return by_node(graph, "community", numbered_by_size(_flattened(steps)))
 
 
@@ -51,11 +53,11 @@ def louvain(
     weight: Hashable | None = "weight",
     random_state: int | None = 0,
 ) -> pd.Series:
-    """As `leiden`, in one pass without refining (Blondel et al., 2008).
+    """As `leiden`, without refining (Blondel et al., 2008).
 
     It is quicker, its modularity is a little lower, and a community may be disconnected.
     """
-    steps = _search(graph, resolution, 1, False, weight, random_state)
+    steps = _search(graph, resolution, 0, weight, random_state)
     return by_node(graph, "community", numbered_by_size(_flattened(steps)))
 
 
@@ -69,8 +71,7 @@ def community_hierarchy(
 ) -> pd.DataFrame:
     """The nested groups that `leiden` or `louvain` merges, from level_0 up to its result."""
     check_choice("method", method, ("leiden", "louvain"))
-    is_leiden = method == "leiden"
-    steps = _search(graph, resolution, 1 + is_leiden, is_leiden, weight, random_state)
+    steps = _search(graph, resolution, int(method == "leiden"), weight, random_state)
     levels = (numbered_by_size(_flattened(steps[: at + 1])) for at in range(len(steps)))
     return node_table(graph, {f"level_{at}": labels for at, labels in enumerate(levels)})
 
@@ -92,39 +93,44 @@ def label_propagation(
 
 
 def _search(
-    graph: Graph,
-    resolution: float,
-    n_iter: int,
-    refines: bool,
-    weight: Hashable | None,
-    random_state: int | None,
+    graph: Graph, resolution: float, n_iter: int, weight: Hashable | None, random_state: int | None
 ) -> list[Array]:
-    """For each level of the last pass, the node of the next that each of its nodes is in."""
+    """For each level, the node of the next that each of its nodes is in. No passes is Louvain."""
     check_graph(graph)
     first, seed = Level.of(graph, weight), seed_from(random_state, "communities")
     scale = 2 * check_positive("resolution", resolution) / (first.masses.sum() or 1)
-    steps = [np.arange(graph.n_nodes, dtype=np.uint32)]
-    for number in range(n_iter):
-        level, labels, steps = first, _flattened(steps).copy(), []
-        while True:
-            move_nodes(level, labels, scale, seed + (number << 20) + len(steps))
-            labels, n_labels = compacted(labels)
-            if n_labels == level.n_nodes:
-                break
-            parts, n_parts = (
-                compacted(refined(level, labels, n_labels, scale))
-                if refines
-                else (labels, n_labels)
-            )
-            if n_parts > SLOWEST_SHRINKING * level.n_nodes and refines:
-                parts, n_parts = _connected(level, labels)
-                if n_parts == level.n_nodes:
-                    break
-            coarse = np.empty(n_parts, np.uint32)
-            coarse[parts] = labels
-            level, labels, steps = coarsened(level, parts, n_parts), coarse, [*steps, parts]
-        steps = steps or [np.arange(graph.n_nodes, dtype=np.uint32)]
+    labels = np.arange(graph.n_nodes, dtype=np.uint32)
+    if not n_iter:
+        return _pass(first, labels, scale, seed, refines=False)
+    # Groups that form at a higher resolution seldom straddle two communities, so the start that
+    # they give is better than Louvain's own, and quicker.
+    move_nodes(first, labels, FIRST_RESOLUTION * scale, seed, FIRST_SWEEPS)
+    labels, n_labels = compacted(labels)
+    coarse = coarsened(first, labels, n_labels)
+    steps = [
+        labels,
+        *_pass(coarse, np.arange(n_labels, dtype=np.uint32), scale, seed, refines=False),
+    ]
+    del coarse
+    for number in range(1, n_iter + 1):
+        steps = _pass(first, _flattened(steps).copy(), scale, seed + (number << 20), refines=True)
     return steps
+
+
+def _pass(level: Level, labels: Array, scale: float, seed: int, refines: bool) -> list[Array]:
+    steps: list[Array] = []
+    while True:
+        move_nodes(level, labels, scale, seed + len(steps))
+        parts, n_parts = labels, n_labels = compacted(labels)
+        if refines and n_labels < level.n_nodes:
+            parts, n_parts = compacted(refined(level, labels, n_labels, scale))
+            if n_parts - n_labels > SLOWEST_SHRINKING * (level.n_nodes - n_labels):
+                parts, n_parts = _connected(level, labels)
+        if n_parts == level.n_nodes:
+            return steps or [np.arange(n_parts, dtype=np.uint32)]
+        coarse = np.empty(n_parts, np.uint32)
+        coarse[parts] = labels
+        level, labels, steps = coarsened(level, parts, n_parts), coarse, [*steps, parts]
 
 
 def _flattened(steps: list[Array]) -> Array:

@@ -4,53 +4,68 @@ Joining a community gains the weight of the edges to it, less `scale` times the 
 masses. With a scale of 0 this is label propagation.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from hopkit.arrays import Array
 from hopkit.communities.levels import Groups, Level, add_links, tally_space
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.runner import DEAREST_CHUNK, run
-from hopkit.primitives.access import span
-from hopkit.primitives.random import STEP, mix
+from hopkit.primitives.access import choose, span
+from hopkit.primitives.random import STEP, mix, unit
 
-RUN = 32  # nodes that are visited together, since they lie together in memory
+RUNS = 2000  # of nodes that lie together in memory, and are visited together
 ROUNDING = 1e-10  # of a node's strength: a gain below it is a tie, so the search must end
-_SLOTS_AT_ONCE = int(DEAREST_CHUNK / 5)
+_SLOTS_AT_ONCE, _VISIT = int(DEAREST_CHUNK / 2), 10  # a visit costs as much as that many slots
 
 
-def move_nodes(level: Level, labels: Array, scale: float, seed: int) -> None:
+class _Search(NamedTuple):
+    totals: Array  # by community: its masses
+    sizes: Array
+    unused: Array  # a stack of empty communities
+    queue: Array  # a ring
+    leads: Array  # by node: how much weight must move before it may want to; below 0 if queued
+    counters: Array  # the queue's head and tail, and the stack's height
+
+
+def move_nodes(
+    level: Level, labels: Array, scale: float, seed: int, most_sweeps: float = math.inf
+) -> None:
     """Move each node to its best community until none wants to. `labels` are below their number."""
     n = level.n_nodes
-    totals, sizes, unused = np.zeros((n, 2)), np.zeros(n, np.uint32), np.empty(n + 1, np.uint32)
-    queue, is_queued = np.empty(n + 1, np.uint32), np.ones(n, np.bool_)
-    runs = np.random.default_rng(seed).permutation(-(-n // RUN))
-    state = np.array([0, n, _set_up(level, labels, runs, totals, sizes, unused, queue)])
-    space = tally_space(n)
-    while state[0] != state[1]:  # it pauses so that Ctrl-C is heard
-        _move(level, scale, seed, labels, totals, sizes, unused, queue, is_queued, state, *space)
+    search = _Search(
+        totals=np.zeros((n, 2)),
+        sizes=np.zeros(n, np.uint32),
+        unused=np.empty(n + 1, np.uint32),
+        queue=np.empty(n + 1, np.uint32),
+        leads=np.full(n, -1.0),
+        counters=np.array([0, n, 0]),
+    )
+    _set_up(level, labels, np.random.default_rng(seed).permutation(min(n, RUNS)), search)
+    space, left = tally_space(n), most_sweeps * (len(level.indices) + _VISIT * n)
+    while (
+        search.counters[0] != search.counters[1] and left > 0
+    ):  # it pauses so that Ctrl-C is heard
+        _move(level, scale, seed, labels, search, int(min(left, _SLOTS_AT_ONCE)), *space)
+        left -= _SLOTS_AT_ONCE
 
 
 @loop
-def _set_up(
-    level: Level,
-    labels: Array,
-    runs: Array,
-    totals: Array,
-    sizes: Array,
-    unused: Array,
-    queue: Array,
-) -> int:
-    at = n_unused = 0
-    for number in runs:
-        for node in range(number * RUN, min((number + 1) * RUN, len(labels))):
-            queue[at], at = node, at + 1
+def _set_up(level: Level, labels: Array, runs: Array, search: _Search) -> None:
     for node, label in enumerate(labels):
-        _shift(level, node, label, 1.0, totals)
-        sizes[label] += 1
-    for label, size in enumerate(sizes):
-        unused[n_unused] = label
+        _shift(level, node, label, 1.0, search.totals)
+        search.sizes[label] += 1
+    at, length = 0, -(-len(labels) // max(len(runs), 1))
+    for number in runs:
+        for node in range(number * length, min((number + 1) * length, len(labels))):
+            search.queue[at], at = node, at + 1
+    n_unused = 0
+    for label, size in enumerate(search.sizes):
+        search.unused[n_unused] = label
         n_unused += size == 0
-    return n_unused
+    search.counters[2] = n_unused
 
 
 @inline
@@ -65,40 +80,38 @@ def _move(
     scale: float,
     seed: int,
     labels: Array,
-    totals: Array,
-    sizes: Array,
-    unused: Array,
-    queue: Array,
-    is_queued: Array,
-    state: Array,
+    search: _Search,
+    most: int,
     weights: Array,
     listed: Array,
 ) -> None:
-    """A node is visited again only after a neighbour has moved (Traag et al., 2019)."""
-    head, tail, n_unused, spent = state[0], state[1], state[2], 0
-    while head != tail and spent < _SLOTS_AT_ONCE:
+    """A node is visited again once enough of its neighbours have moved to close its lead."""
+    totals, sizes, unused, queue, leads, counters = search
+    head, tail, n_unused, spent = counters[0], counters[1], counters[2], 0
+    while head != tail and spent < most:
         node = queue[np.uint64(head)]
         head = head + 1 if head + 1 < len(queue) else 0
-        own, is_queued[node] = labels[node], False
+        own, first, size = labels[node], level.starts[node], level.ends[node] - level.starts[node]
         count = add_links(level, node, labels, weights, listed, 0)
         outward, inward = scale * level.masses[node, 0], scale * level.masses[node, 1]
         rest = totals[own, 0] - level.masses[node, 0], totals[own, 1] - level.masses[node, 1]
-        staying = weights[own] - outward * rest[1] - inward * rest[0]
         margin = ROUNDING * (level.masses[node, 0] + level.masses[node, 1])
-        best, most = own, staying + margin
+        best, most_gain, second = (
+            own,
+            weights[own] - outward * rest[1] - inward * rest[0] + margin,
+            0.0,
+        )
+        weights[own] = -np.inf
         for label in span(listed, 0, count):
             gain = weights[label] - outward * totals[label, 1] - inward * totals[label, 0]
-            weights[label] = 0
-            if (
-                gain >= most
-                and label != own
-                and (gain > most or (best != own and _wins(seed, node, label, best)))
-            ):
-                best, most = label, gain
-        if most < 0 and sizes[own] > 1:  # better alone
+            weights[label], second = 0, max(second, min(gain, most_gain))
+            if not scale:  # ties are common then, and the first label would flood the graph
+                gain -= margin * unit(mix(seed + node * STEP + label))
+            best, most_gain = choose(gain > most_gain, label, best), max(gain, most_gain)
+        weights[own], leads[node], spent = 0, max(most_gain - second, 0.0), spent + _VISIT + size
+        if most_gain < 0 and sizes[own] > 1:  # better alone
             n_unused -= 1
             best = unused[n_unused]
-        spent += 10 + count
         if best == own:
             continue
         _shift(level, node, own, -1.0, totals)
@@ -107,19 +120,14 @@ def _move(
         sizes[own] -= 1
         sizes[best] += 1
         n_unused += sizes[own] == 0
-        for other in span(level.indices, level.starts[node], level.ends[node] - level.starts[node]):
-            is_woken = (not is_queued[other]) & (labels[other] != best)
+        for at, other in enumerate(span(level.indices, first, size)):
+            value = level.values[np.uint64(first + at)] if len(level.values) else 1.0
+            lead = leads[other]
+            leads[other] = new = lead - value * ((labels[other] != best) + (labels[other] == own))
             queue[np.uint64(tail)] = other
-            is_queued[other] |= is_woken
-            tail += is_woken
+            tail += (new < 0) & (lead >= 0)
             tail = tail if tail < len(queue) else 0
-    state[0], state[1], state[2] = head, tail, n_unused
-
-
-@inline
-def _wins(seed: int, node: int, label: int, other: int) -> bool:
-    """Ties go to a random one."""
-    return mix(seed + node * STEP + label) > mix(seed + node * STEP + other)
+    counters[0], counters[1], counters[2] = head, tail, n_unused
 
 
 def refined(level: Level, labels: Array, n_labels: int, scale: float) -> Array:

@@ -170,11 +170,18 @@ def draw_edges(
     require_size(n, expected[-1] / (1 if directed else 2))
     pulls = NO_VALUES if out_pulls is None else frozen(out_pulls, np.float64)
 
+    # Where evenly spaced marks fall among the targets, which leaves little to search.
+    guide = before.searchsorted(np.linspace(0, before[-1:].sum(), len(before)), "right").astype(
+        np.int32
+    )
+
     def draw(start: int, stop: int) -> Array:
         room, count = int(1.1 * (expected[stop] - expected[start])) + 200, -1
         while count < 0:
             keys, room = np.empty(room, np.int64), 4 * room
-            count = _jump(start, stop, rates, line, pulls, before, bool(directed), seed, keys)
+            count = _jump(
+                start, stop, rates, line, pulls, before, guide, bool(directed), seed, keys
+            )
         return keys[:count]
 
     return np.concatenate(run(draw, n, cost=20 * (expected + np.arange(n + 1))))
@@ -199,6 +206,7 @@ def _jump(
     line: Array,
     pulls: Array,
     before: Array,
+    guide: Array,
     directed: bool,
     seed: int,
     keys: Array,
@@ -230,7 +238,10 @@ def _jump(
                 )
                 place = before[other] if len(before) else other
             if len(before):
-                other = _last_at_most(before, other, last, place + jump / rate)
+                mark = place + jump / rate
+                near = min(int(mark / before[-1] * (len(guide) - 1)), len(guide) - 2)
+                other = min(max(other, guide[near] - 1), last - 1)
+                other = _last_at_most(before, other, min(last, guide[near + 1]), mark)
             else:
                 other = min(other + int(jump / rate), last - 1)
             if count == len(keys):

@@ -12,7 +12,7 @@ from hopkit.arrays import Array
 from hopkit.graph.graph import Graph
 from hopkit.graph.pairs import Pairs, edge_values
 from hopkit.graph.rows import rows_of
-from hopkit.links import local, paths
+from hopkit.links import communal, local, paths
 from hopkit.links.best import Request
 from hopkit.links.decay import ages, faded_by
 from hopkit.links.diffusion import random_walk
@@ -113,6 +113,9 @@ class PairInputs:
                 shared / np.minimum(*ends),
             ]
         if self.thorough:
+            columns += [
+                x(plain).at(pairs) for x in (communal.same_community, communal.community_affinity)
+            ]
             columns.append(np.minimum(paths.shortest_path(plain).at(pairs), UNREACHABLE))
             columns.append(ends[0] * ends[1])
         for graph in self.faded[1:] + [links] * links.weighted:
