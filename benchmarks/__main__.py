@@ -10,6 +10,8 @@ SUITES = [
     "node_models",
     "walks",
     "reading",
+    "formats",
+    "backend",
     "startup",
     "paths",
     "orbits",

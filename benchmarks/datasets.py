@@ -37,10 +37,7 @@ def graph(name):
         return hk.from_networkx(nx.grid_2d_graph(100, 100))
     if name.endswith(", directed"):
         return hk.read_graph(DATA / FILES[name.removesuffix(", directed")], directed=True)
-    path = DATA / FILES[name]
-    if path.name.endswith(".gr.gz"):
-        return hk.from_pandas(pd.read_csv(path, sep=" ", skiprows=1, header=None))
-    return hk.read_graph(path)
+    return hk.read_graph(DATA / FILES[name])
 
 
 def graph_set(name):

@@ -52,15 +52,19 @@ from .generators.shapes import tree_graph as tree_graph
 from .generators.shapes import wheel_graph as wheel_graph
 from .generators.spatial import knn_graph as knn_graph
 from .generators.spatial import radius_graph as radius_graph
+from .graph.accepting import as_graph as as_graph
 from .graph.build_set import from_graphs as from_graphs
+from .graph.foreign import from_igraph as from_igraph
+from .graph.foreign import from_pyg as from_pyg
 from .graph.frames import from_pandas as from_pandas
 from .graph.graph import Graph as Graph
 from .graph.graph_set import GraphSet as GraphSet
 from .graph.interop import from_networkx as from_networkx
 from .graph.interop import from_scipy as from_scipy
 from .io.attributes import read_attributes as read_attributes
-from .io.edges import read_graph as read_graph
 from .io.graph_sets import read_graphs as read_graphs
+from .io.graph_writers import write_graph as write_graph
+from .io.graphs import read_graph as read_graph
 from .io.molecules import from_smiles as from_smiles
 from .io.nodes import read_labels as read_labels
 from .io.nodes import read_targets as read_targets
@@ -137,4 +141,5 @@ from .tasks.nodes.estimators import NodeClassifier as NodeClassifier
 from .tasks.nodes.estimators import NodeRegressor as NodeRegressor
 from .tasks.propagation import correct_and_smooth as correct_and_smooth
 from .tasks.propagation import propagate_labels as propagate_labels
+from .tasks.pyg import to_pyg as to_pyg
 from .tasks.tuning import tune_node2vec as tune_node2vec

@@ -1,10 +1,14 @@
 """The one error that a user's mistake raises, and the checks that many functions share."""
 
+import importlib
 import math
 import operator
 from collections.abc import Collection
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
+
+_PACKAGES = {"distributed": "'dask[distributed]'"}
 
 
 class HopkitError(ValueError):
@@ -38,9 +42,12 @@ def unknown_choice(name: str, value: object, choices: Collection[str]) -> Hopkit
     return HopkitError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
 
 
-def check_graph(graph: object) -> None:
-    if not hasattr(graph, "csr"):
+def import_extra(module: str) -> Any:
+    """A library that only some features need."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
         raise HopkitError(
-            f"expected a hopkit Graph, not a {type(graph).__module__}.{type(graph).__name__}; make "
-            "one with read_graph, from_pandas, from_scipy or from_networkx"
-        )
+            f"this needs {package}: pip install {_PACKAGES.get(package, package)}"
+        ) from error

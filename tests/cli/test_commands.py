@@ -26,7 +26,7 @@ def test_predict_nodes(hopkit, tmp_path):
     printed = hopkit("predict-nodes", EDGES, "--labels", LABELS, "-o", tmp_path / "out.csv")
     table, known = pd.read_csv(tmp_path / "out.csv", index_col=0), pd.read_csv(LABELS, index_col=0)
     assert (printed.out, len(table)) == ("", 300)
-    assert list(table) == ["label", "confidence", "known"]
+    assert list(table) == ["label", "confidence", "known", "evidence"]
     assert table.loc[table["known"], "label"].equals(known["label"])
     assert table["confidence"].between(0.25, 1).all()
     assert (
@@ -96,7 +96,7 @@ def test_after_warmup_nothing_compiles(write):
     start = "import sys; from hopkit.cli.main import run_command; sys.stderr = sys.stdout\n"
     python(start + "assert run_command(['warmup']) == 0")
     printed = python(start + f"for c in {commands}: assert run_command([*c, '--progress']) == 0")
-    assert "Compiling" not in printed
+    assert not [line for line in printed.splitlines() if "Compiling" in line]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_mistake_is_one_line_and_keeps_the_output(hopkit, write, edges, argume
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("edges.csv", "also an input"), ("z.xlsx", "must end in"), ("no/z.csv", "no folder")],
+    [("edges.csv", "also an input"), ("z.docx", "must end in"), ("no/z.csv", "no folder")],
 )
 def test_a_bad_output_is_refused(hopkit, write, name, message):
     path = write("a b / b c", "edges.csv")

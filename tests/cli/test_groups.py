@@ -72,7 +72,10 @@ def test_motifs(hopkit, write):
 )
 def test_generate(hopkit, line, right, tmp_path):
     assert (
-        table_of(hopkit("generate", *line.split())).to_numpy().tolist()
+        table_of(hopkit("generate", *line.split()))
+        .drop(columns="type", errors="ignore")
+        .to_numpy()
+        .tolist()
         == right().edges.to_numpy().tolist()
     )
     hopkit("generate", *line.split(), "-o", tmp_path / "g.hopkit")

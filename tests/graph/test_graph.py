@@ -164,7 +164,7 @@ def test_parallel_edges_of_a_multigraph_merge():
         (lambda: hk.from_pandas(pd.DataFrame({"a": [1, None], "b": [2, 3]})), "row 1: an id is"),
         (lambda: hk.from_pandas(pd.DataFrame({"a": [1]})), "two columns"),
         (lambda: hk.pagerank(graph("a b"), weight="km"), "no attribute 'km'"),
-        (lambda: hk.pagerank(nx.path_graph(2)), "from_networkx"),
+        (lambda: hk.pagerank({0: [1]}), "not a dict"),
     ],
 )
 def test_refusals(make, message):

@@ -29,7 +29,7 @@ def test_each_layout(read, write, edges, text, name):
         ("a b / b c", MATRIX, "x.mtx", "have no names"),
         ("0 1 / 1 3", MATRIX, "x.mtx", "start at 0 or end at 3"),
         ("0 1 / 1 2", MATRIX.replace("3 2 3", "3 2 9999999999"), "x.mtx", "too short"),
-        ("0 1 / 1 2", MATRIX.replace("3 2 3", "99999999999 2 3"), "x.mtx", "GB of memory"),
+        ("0 1 / 1 2", MATRIX.replace("3 2 3", "99999999999 2 3"), "x.mtx", "claims 99,999,999,999"),
         ("0 1 / 1 2", MATRIX[:-8], "x.mtx", "as Matrix Market"),
         ("a b / b c", "node,x / p,1 / q,2", "x.csv", "match no node"),
         (

@@ -260,7 +260,6 @@ def test_a_file_of_many_blocks(read):
         ("from,to,time / a,b,01/02/2024", {}, "day first or month first"),
         ("from,to,time / a,b,1 / a,b,2 / a,b,soon", {}, "line 4: the time 'soon'"),
         ("x,from,to,sender,receiver / 1,2,3,4,5", {}, "from and to or sender and receiver"),
-        (",a,b / a,0,1 / b,1,0", {}, "adjacency matrix"),
         ("from,to / -,- / 1,2", {}, "line 2: '-' looks like a unit"),
         ("from,to / 1,2.0 / 2,3.0", {}, "would be different nodes"),
         ("a b / b a", {"duplicates": "error"}, "line 2: edge b-a is a repeat"),

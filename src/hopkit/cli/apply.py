@@ -1,12 +1,13 @@
 """The command that uses a saved model."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hopkit.cli.graph_sets import SET_READING, SetReading, graph_predictions
-from hopkit.cli.options import RUNNING, Output, Running, check_output
+from hopkit.cli.options import RUNNING, Output, Reading, Running, check_output
 from hopkit.cli.predict_nodes import node_predictions
-from hopkit.cli.summary import Summary, counted
+from hopkit.cli.summary import Summary, counted, summarise_graph
 from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ def apply(
     *,
     output: Output = None,
     attributes: Path | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    weight: str | None = None,
+    header: bool | None = None,
     reading: SetReading = SET_READING,
     running: Running = RUNNING,
 ) -> None:
@@ -31,6 +36,10 @@ def apply(
         data: Graphs, for a graph model or kernel. A table of pairs, for a link or edge model. A
             table of ids, for a node model or an embedding. Edges, for SGC or SIGN.
         attributes: For SGC or SIGN, those of the new graph's nodes.
+        source: For SGC or SIGN, the column of the edges' sources.
+        target: The column of their targets.
+        weight: The column of their strengths, or none. By default, one named weight.
+        header: Whether the first row of the edges holds names. By default, the content decides.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
     """
     import pandas as pd
@@ -56,7 +65,15 @@ def apply(
                 _describe_unseen(summary, unseen)
             table = pd.DataFrame(fitted.transform(graphs), graphs.ids, fitted.graphs_.ids)
         elif hasattr(fitted, "coding_"):
-            graph, encoding = hk.read_graph(data, encoding=reading.encoding), reading.encoding
+            encoding, nodes = reading.encoding, reading.nodes
+            layout = Reading(source=source, target=target, weight=weight, header=header)
+            graph = replace(layout, nodes=nodes, encoding=encoding).read(data)
+            if fitted.weighted_ and not graph.weighted and weight is None:
+                raise HopkitError(
+                    f"{model} was fitted with weights and {data} has no column named weight; "
+                    "pick one with --weight, or pass --weight none"
+                )
+            summary = summarise_graph(graph)
             given = attributes and hk.read_attributes(attributes, graph, encoding=encoding)
             table = fitted.transform(graph, given)
         else:

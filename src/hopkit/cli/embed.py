@@ -21,7 +21,7 @@ from hopkit.cli.options import (
     configure,
     named_options,
 )
-from hopkit.cli.summary import counted, summarise_graph
+from hopkit.cli.summary import counted, describe_attributes, summarise_graph
 from hopkit.errors import HopkitError
 
 
@@ -113,7 +113,7 @@ def embed(
         save: A .hopkit file for the model, which `hopkit apply` takes.
         init: Earlier vectors for node2vec to start from, as when the graph has grown.
         extend: Earlier vectors to keep. New nodes get vectors from their neighbours, untrained.
-        tune: Try 25 pairs of p and q on held-out edges, or on --labels.
+        tune: Try 25 pairs of p and q on held-out edges, or on --labels. One that is given stays.
         labels: A table of nodes and their labels, for --tune.
         attributes: For sgc and sign, a table of node attributes or a Matrix Market file.
         option: Any other option of the method, as in Python: n_hops=3. It may be repeated.
@@ -125,16 +125,17 @@ def embed(
     check_output(output, EMBEDDING_SUFFIXES, edges, reading.nodes, labels, attributes)
     check_output(save, [".hopkit"], edges)
     is_walked, is_encoder = method == "node2vec", method in ("sgc", "sign")
+    given = {**changed(training), **changed(walking), **named_options(option)}
+    trains = given or n_components or not is_walked
     for is_wrong, rule in [
         ((init or tune) and not is_walked, "--init and --tune are for node2vec"),
         (labels and not tune, "--labels is for --tune"),
         (attributes and not is_encoder, "--attributes is for --method sgc or sign"),
         (init and tune, "--init and --tune do not go together"),
-        (extend and (init or tune or save or not is_walked), "--extend trains and saves no model"),
+        (extend and (init or tune or save or trains), "--extend trains and saves no model"),
     ]:
         if is_wrong:
             raise HopkitError(rule)
-    given = {**changed(training), **changed(walking), **named_options(option)}
     if "objective" in given:
         given["objective"] = given["objective"].replace("-", "_")
     model = getattr(hk, _ESTIMATORS[get_args(Method).index(method)])(
@@ -151,7 +152,8 @@ def embed(
             vectors = hk.extend_embedding(earlier, graph)
         elif tune:
             y = labels and hk.read_labels(labels, graph, encoding=encoding)
-            vectors = (model := hk.tune_node2vec(graph, y, model=model)).embedding_
+            fixed = {name: [given[name]] for name in "pq" if name in given}
+            vectors = (model := hk.tune_node2vec(graph, y, model=model, **fixed)).embedding_
         elif is_encoder:
             table = attributes and hk.read_attributes(attributes, graph, encoding=encoding)
             vectors = model.fit_transform(graph, attributes=table)
@@ -163,6 +165,8 @@ def embed(
             hk.write_embedding(vectors, output)
     summary, untrained = summarise_graph(graph), graph.ids[~vectors.to_numpy().any(axis=1)]
     summary.add(method=method, n_components=vectors.shape[1], n_untrained=len(untrained))
+    if is_encoder:
+        describe_attributes(summary, graph, table)
     if tune:
         summary.add(
             f"Chose p = {model.p:g} and q = {model.q:g}.",

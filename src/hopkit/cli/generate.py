@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from hopkit.cli.convert import write_whole
 from hopkit.cli.options import (
     READING,
     RUNNING,
@@ -80,7 +81,7 @@ def generate(
     Args:
         kind: What to make.
         file: A table of edges, or of points with their ids and coordinates.
-        output: A .csv, .tsv, .parquet or .hopkit file. By default, CSV on stdout.
+        output: Any graph file that `hopkit convert` writes. By default, CSV on stdout.
         nodes_output: A table to write every node to, with its block or coordinates.
         n: Nodes; for two sides or a grid, the first size.
         m: Edges in all, or for barabasi-albert of each new node; or the second size.
@@ -90,7 +91,7 @@ def generate(
         degrees: Of the nodes.
         scale: rmat has 2 to this power nodes.
         radius: The longest edge between points.
-        metric: Between points. haversine is kilometres from latitude and longitude.
+        metric: Between points. haversine, the default for lat and lon, is in kilometres.
         columns: The points' coordinates, such as x,y. By default, all numeric columns.
         mutual: Link two points only if each is among the other's nearest.
         side: The side to keep in a projection.
@@ -99,11 +100,12 @@ def generate(
         option: Any other argument, as in Python: exact=false. It may be repeated.
     """
     import hopkit as hk
+    from hopkit.generators.spatial import default_metric
+    from hopkit.io.graph_writers import GRAPH_SUFFIXES
     from hopkit.io.points import read_points
-    from hopkit.io.writers import TABLE_SUFFIXES, output_suffix, write_rows, write_table
+    from hopkit.io.writers import TABLE_SUFFIXES
 
-    suffixes = *TABLE_SUFFIXES, ".hopkit"
-    check_output(output, suffixes, file, reading.nodes)
+    check_output(output, GRAPH_SUFFIXES, file, reading.nodes)
     check_output(nodes_output, TABLE_SUFFIXES, file, reading.nodes)
     check_distinct(output, nodes_output)
     function = getattr(hk, _FUNCTIONS.get(kind, f"{kind.replace('-', '_')}_graph"))
@@ -133,7 +135,8 @@ def generate(
             )
             summary.add(
                 f"Read {counted(len(points), 'point')} with the coordinates "
-                f"{', '.join(points.columns[:8])}{'...' * (points.shape[1] > 8)}."
+                f"{', '.join(points.columns[:8])}{'...' * (points.shape[1] > 8)}. Distances are "
+                f"{(metric or default_metric(points)).replace('haversine', 'kilometres')}."
             )
         elif file:
             arguments["graph"] = (
@@ -153,16 +156,5 @@ def generate(
                 table.to_string(float_format="{:,.6g}".format, index_names=False),
                 comparison=table.to_dict(),
             )
-        if nodes_output:
-            write_table(graph.nodes, nodes_output)
-        if output and output_suffix(output, suffixes) == ".hopkit":
-            graph.save(output)
-        elif running.wants_data(output):
-            write_rows(graph.edges, output)
-            if (n_alone := int((hk.degree(graph) == 0).sum())) and not nodes_output:
-                summary.add(
-                    f"{counted(n_alone, 'node')} without edges; --nodes-output or a .hopkit file "
-                    "would keep them."
-                )
-    summary.wrote("the graph", output)
+        write_whole(graph, output, nodes_output, running, summary)
     summary.show(running.json)

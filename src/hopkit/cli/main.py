@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError
 
 from hopkit.cli.apply import apply
 from hopkit.cli.communities import communities, motifs
+from hopkit.cli.convert import convert
 from hopkit.cli.embed import embed, walks
 from hopkit.cli.features import features, measures, orbits
 from hopkit.cli.generate import generate
@@ -44,6 +45,7 @@ COMMANDS: list[Callable[..., None]] = [
     motifs,
     kernel,
     generate,
+    convert,
     measures,
     orbits,
     info,

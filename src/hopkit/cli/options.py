@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
+Format = Literal[
+    "text", "parquet", "xlsx", "hopkit", "graphml", "gexf", "gml", "json", "pajek", "mtx", "metis",
+    "dimacs", "konect", "adjlist", "sif", "matrix",
+]  # fmt: skip
 Options = Annotated[list[str] | None, Parameter(negative=())]
 
 
@@ -41,13 +45,13 @@ class Reading:
     "Whether the first row holds column names. By default, the content decides."
     duplicates: Literal["sum", "mean", "min", "max", "first", "last", "error"] = "sum"
     "How the weights of a repeated edge merge."
-    format: Literal["text", "parquet", "hopkit"] | None = None
-    "By default, the suffix decides."
+    format: Format | None = None
+    "By default, the file's opening or its suffix decides."
     encoding: str | None = None
     "Of text files. By default, UTF-8."
 
     def read(self, path: Path) -> "Graph":
-        from hopkit.io.edges import read_graph
+        from hopkit.io.graphs import read_graph
 
         options: dict[str, Any] = dict(vars(self))
         for role in ("weight", "time"):

@@ -4,7 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
-from hopkit.cli.summary import Summary, counted, describe_scores, summarise_graph
+from hopkit.cli.summary import (
+    Summary,
+    counted,
+    describe_attributes,
+    describe_scores,
+    summarise_graph,
+)
 from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
@@ -87,6 +93,7 @@ def predict_nodes(
         summary.add(f"{counted(n_more, 'node')} had only attributes, and joined as isolated.")
     if graph.nodes.shape[1] and not attributes:
         summary.add("The nodes' other columns were not used; --attributes would use a table's.")
+    describe_attributes(summary, joined, given)
     _describe_choice(summary, model)
     describe_scores(summary, scores, n_folds)
     n_blind = table.index[~table["evidence"]].nunique()
@@ -140,7 +147,8 @@ def node_predictions(model: Any, ids: "pd.Index", known: Any = None) -> "pd.Data
         if known is not None:
             _, samples, numbers = known_numbers(model.graph_, known.index, known)
             values[samples] = numbers
-        names = ["value"] if values.shape[1] == 1 else model.targets_
+        names = [f"{x}_value" if x in ("node", "known", "evidence") else x for x in model.targets_]
+        names = ["value"] if values.shape[1] == 1 else names
         table = pd.DataFrame(values, columns=names)
         table["known"] = table.index.isin(samples)
     table["evidence"] = model.has_evidence(ids)[table.index] | table["known"]
@@ -155,6 +163,11 @@ def _describe_choice(summary: Summary, model: Any) -> None:
     if ignored:
         summary.add(
             f"Left out, as they could give the labels away: {', '.join(map(str, ignored))}."
+        )
+    if model.telling_attributes_:
+        summary.add(
+            f"Matching the labels one to one: {', '.join(map(str, model.telling_attributes_))}. "
+            "If made from the labels, remove such a column, or the score means nothing."
         )
     summary.add(
         f"Features: {model.features_}.",

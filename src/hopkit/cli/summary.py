@@ -4,8 +4,11 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
+
+from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,6 +82,18 @@ def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
         )
         summary.add(f"Kept column {name!r} as an edge attribute{hint}.")
     return summary
+
+
+def describe_attributes(summary: Summary, graph: "Graph", attributes: Any) -> None:
+    from hopkit.embedding.attributes import Coding
+
+    if hasattr(attributes, "dtypes") and any(x.kind not in "biufmM" for x in attributes.dtypes):
+        with suppress(HopkitError):  # none is of use, and so all were left out
+            if names := Coding.of(graph, attributes).little_used(attributes):
+                summary.add(
+                    f"Of little use, as most values occur once: {', '.join(map(str, names))}.",
+                    little_used_attributes=names,
+                )
 
 
 def describe_scores(summary: Summary, scores: "pd.DataFrame", n_folds: int) -> None:

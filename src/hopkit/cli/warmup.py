@@ -38,7 +38,7 @@ def warmup() -> None:
         for kernel in (*kernels, hk.GraphletKernel(labels=True), hk.RandomWalkKernel(labels=True)):
             kernel.fit_transform(pair)
         hk.nearest_nodes(hk.FastRP().fit_transform(graph))
-        hk.NodeClassifier(graph).fit([0, 1], ["a", "b"])
+        hk.NodeClassifier(graph).fit(graph.ids[:20], graph.ids[:20] % 2)
         hk.find_duplicates(pair)
         hk.color_refinement(graph)
         hk.label_propagation(graph), hk.local_community(graph, 0), hk.densest_subgraph(graph)

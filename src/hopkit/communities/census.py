@@ -10,7 +10,8 @@ import pandas as pd
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run_tally
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.clustering import oriented
@@ -39,6 +40,7 @@ TRIADS = {
 }
 
 
+@takes_graphs
 def graphlet_counts(graph: Graph, size: int = 4) -> pd.Series:
     """The number of each graphlet on 2 to `size` nodes, named as in `orbit_catalogue`.
 
@@ -63,6 +65,7 @@ def tie_rows(graph: Graph) -> CSR:
     return csr._replace(values=ones).plus(csr.transposed()._replace(values=frozen(2 * ones)))
 
 
+@takes_graphs
 def triad_census(graph: Graph) -> pd.Series:
     """The number of sets of three nodes in each of the 16 directed patterns.
 
@@ -73,7 +76,6 @@ def triad_census(graph: Graph) -> pd.Series:
     >>> triad_census(hk.from_scipy([[0, 1, 1], [0, 0, 1], [0, 0, 0]], directed=True)).idxmax()
     '030T'
     """
-    check_graph(graph)
     if not graph.directed:
         raise HopkitError(
             "the triad census is for directed graphs; use graphlet_counts, or --directed"

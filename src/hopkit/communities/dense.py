@@ -8,7 +8,8 @@ import pandas as pd
 
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
-from hopkit.errors import check_count, check_graph
+from hopkit.errors import check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.rows import from_rows, rows_of
@@ -19,6 +20,7 @@ PASSES_AT_ONCE, MOST_STEPS, MOST_ROUNDS = 10, 5e8, 2000
 CLOSE_ENOUGH = 1e-6
 
 
+@takes_graphs
 def k_core(graph: Graph, k: int | None = None) -> Graph:
     """The largest subgraph whose degrees are all at least k; by default the highest k with one."""
     cores = core_number(graph).to_numpy()
@@ -27,6 +29,7 @@ def k_core(graph: Graph, k: int | None = None) -> Graph:
     )
 
 
+@takes_graphs
 def k_truss(graph: Graph, k: int | None = None) -> Graph:
     """The largest subgraph whose edges are each in k - 2 triangles; by default the highest k.
 
@@ -51,6 +54,7 @@ class Densest(NamedTuple):
     bound: float
 
 
+@takes_graphs
 def densest_subgraph(graph: Graph, *, weight: Hashable | None = "weight") -> Densest:
     """The nodes with the most edges among them for each node, whatever their directions.
 
@@ -63,7 +67,6 @@ def densest_subgraph(graph: Graph, *, weight: Hashable | None = "weight") -> Den
     >>> densest_subgraph(hk.barbell_graph(4, 2)).density
     1.5
     """
-    check_graph(graph)
     csr = graph.undirected_rows(weight).without_loops()
     is_first = csr.owners() < csr.indices
     ends = np.array([csr.owners()[is_first], csr.indices[is_first]])

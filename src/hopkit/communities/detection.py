@@ -9,7 +9,8 @@ from hopkit.arrays import Array
 from hopkit.communities.levels import Level, coarsened, compacted
 from hopkit.communities.moves import move_nodes, refined
 from hopkit.engine.compiler import loop
-from hopkit.errors import check_choice, check_count, check_graph, check_positive
+from hopkit.errors import check_choice, check_count, check_positive
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.nodes.components import numbered_by_size
 from hopkit.nodes.results import by_node, node_table
@@ -20,6 +21,7 @@ SLOWEST_SHRINKING = 0.9  # where refining leaves more than this to merge, whole 
 FIRST_RESOLUTION, FIRST_SWEEPS = 2.0, 2
 
 
+@takes_graphs
 def leiden(
     graph: Graph,
     resolution: float = 1.0,
@@ -46,6 +48,7 @@ def leiden(
     return by_node(graph, "community", numbered_by_size(_flattened(steps)))
 
 
+@takes_graphs
 def louvain(
     graph: Graph,
     resolution: float = 1.0,
@@ -61,6 +64,7 @@ def louvain(
     return by_node(graph, "community", numbered_by_size(_flattened(steps)))
 
 
+@takes_graphs
 def community_hierarchy(
     graph: Graph,
     resolution: float = 1.0,
@@ -76,6 +80,7 @@ def community_hierarchy(
     return node_table(graph, {f"level_{at}": labels for at, labels in enumerate(levels)})
 
 
+@takes_graphs
 def label_propagation(
     graph: Graph, *, weight: Hashable | None = "weight", random_state: int | None = 0
 ) -> pd.Series:
@@ -83,7 +88,6 @@ def label_propagation(
 
     Directions are ignored. On a graph with a dense core, one community often takes nearly all.
     """
-    check_graph(graph)
     level, seed = Level.of(graph, weight), seed_from(random_state, "communities")
     labels, before = np.arange(graph.n_nodes, dtype=np.uint32), None
     while not np.array_equal(labels, before):  # type: ignore[arg-type]
@@ -96,7 +100,6 @@ def _search(
     graph: Graph, resolution: float, n_iter: int, weight: Hashable | None, random_state: int | None
 ) -> list[Array]:
     """For each level, the node of the next that each of its nodes is in. No passes is Louvain."""
-    check_graph(graph)
     first, seed = Level.of(graph, weight), seed_from(random_state, "communities")
     scale = 2 * check_positive("resolution", resolution) / (first.masses.sum() or 1)
     labels = np.arange(graph.n_nodes, dtype=np.uint32)

@@ -9,7 +9,8 @@ import pandas as pd
 from hopkit.arrays import Array, frozen
 from hopkit.communities.levels import Level
 from hopkit.engine.compiler import loop
-from hopkit.errors import HopkitError, check_choice, check_count, check_graph, check_positive
+from hopkit.errors import HopkitError, check_choice, check_count, check_positive
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.primitives.access import span
 
@@ -29,6 +30,7 @@ class _Space(NamedTuple):
 _TOUCHED, _QUEUED, _INSIDE = 1, 2, 4
 
 
+@takes_graphs
 def local_community(
     graph: Graph,
     seeds: Any,
@@ -59,7 +61,6 @@ def local_community(
     >>> sorted(local_community(hk.barbell_graph(4, 0), 0).index)
     [0, 1, 2, 3]
     """
-    check_graph(graph)
     check_choice("cut", cut, ("first", "lowest"))
     if not check_positive("alpha", alpha) <= 0.9999:
         raise HopkitError(f"alpha must be below 1, not {alpha!r}")

@@ -9,9 +9,9 @@ import pandas as pd
 from hopkit.arrays import Array
 from hopkit.communities.detection import leiden
 from hopkit.communities.quality import modularity, partition
-from hopkit.errors import check_graph
 from hopkit.generators.assembly import from_sorted
 from hopkit.generators.independent import Rates, draw_edges
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.nodes.clustering import clustering
@@ -23,6 +23,7 @@ CORRECTIONS = 4
 N_SOURCES = 64  # for the mean distance
 
 
+@takes_graphs
 def graph_like(graph: Graph, communities: Any = None, *, random_state: int | None = 0) -> Graph:
     """A sample from a degree-corrected block model fitted to a graph (Karrer and Newman, 2011).
 
@@ -35,7 +36,6 @@ def graph_like(graph: Graph, communities: Any = None, *, random_state: int | Non
     """
     from scipy import sparse
 
-    check_graph(graph)
     given = leiden(graph, random_state=random_state) if communities is None else communities
     labels, names = partition(graph, given)
     blocks = pd.factorize(
@@ -76,6 +76,7 @@ def graph_like(graph: Graph, communities: Any = None, *, random_state: int | Non
     return replace(made, _node_table=pd.DataFrame({"block": names[labels]}))
 
 
+@takes_graphs
 def compare_graphs(graph: Graph, other: Graph) -> pd.DataFrame:
     """Figures of two graphs side by side. Weights, directions and self-loops are ignored.
 
@@ -87,7 +88,6 @@ def compare_graphs(graph: Graph, other: Graph) -> pd.DataFrame:
 def _figures(graph: Graph) -> dict[str, float]:
     from scipy.sparse.csgraph import dijkstra
 
-    check_graph(graph)
     plain = graph.plain()
     degrees, components = plain.csr.degrees(), connected_components(plain).to_numpy()
     at_ends, matrix = [degrees[plain.csr.owners()], degrees[plain.csr.indices]], plain.to_scipy()

@@ -11,8 +11,9 @@ from hopkit.communities.census import TRIADS, graphlet_counts, tie_rows, triad_c
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory, require_time
 from hopkit.engine.runner import cut, each
-from hopkit.errors import HopkitError, check_choice, check_count, check_graph
+from hopkit.errors import HopkitError, check_choice, check_count
 from hopkit.generators.rewiring import SWAP_COST, SWAPS_PER_EDGE, rewire
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_words
@@ -25,7 +26,6 @@ CONNECTED_TRIADS = list(TRIADS)[3:]
 
 
 def _counts(graph: Graph, size: int | None) -> pd.Series:
-    check_graph(graph)
     if not graph.directed:
         return graphlet_counts(graph, 4 if size is None else size).iloc[1:]
     if size not in (None, 3):
@@ -33,6 +33,7 @@ def _counts(graph: Graph, size: int | None) -> pd.Series:
     return triad_census(graph)[CONNECTED_TRIADS]
 
 
+@takes_graphs
 def motifs(
     graph: Graph, size: int | None = None, *, n_random: int = 100, random_state: int | None = 0
 ) -> pd.DataFrame:
@@ -77,6 +78,7 @@ class _Pattern(NamedTuple):
     )
 
 
+@takes_graphs
 def motif_instances(graph: Graph, motif: str, limit: int | None = None) -> pd.DataFrame:
     """Each set of nodes that induces a motif, once.
 
@@ -92,7 +94,6 @@ def motif_instances(graph: Graph, motif: str, limit: int | None = None) -> pd.Da
     >>> motif_instances(hk.barbell_graph(3, 0), "triangle").to_numpy().tolist()
     [[0, 1, 2], [3, 4, 5]]
     """
-    check_graph(graph)
     shapes = {graphlet.name: list(graphlet.edges) for graphlet in GRAPHLETS[1:]}
     if graph.directed:
         shapes = {x: [(int(e[0]), int(e[1])) for e in TRIADS[x].split()] for x in CONNECTED_TRIADS}

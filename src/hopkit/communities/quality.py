@@ -13,7 +13,8 @@ from hopkit.arrays import Array
 from hopkit.communities.levels import Level
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
-from hopkit.errors import HopkitError, check_count, check_graph, check_positive
+from hopkit.errors import HopkitError, check_count, check_positive
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, as_words, check_most_match, locate, some_of
 from hopkit.primitives.access import span
@@ -42,7 +43,6 @@ def memberships(groups: Any) -> pd.Series:
 
 def partition(graph: Graph, communities: Any) -> tuple[Array, pd.Index]:
     """Each node's community as a number, and the communities' names."""
-    check_graph(graph)
     given = memberships(communities)
     positions = (
         np.arange(graph.n_nodes) if given.index.equals(graph.ids) else graph.positions(given.index)
@@ -83,6 +83,7 @@ class _Weights(NamedTuple):
         return np.asarray(self.leaving / np.where(self.leaving > 0, smaller, 1))
 
 
+@takes_graphs
 def modularity(
     graph: Graph, communities: Any, resolution: float = 1.0, *, weight: Hashable | None = "weight"
 ) -> float:
@@ -102,12 +103,12 @@ def modularity(
     return float(weights.inside.sum() / (2 * total) - resolution * expected)
 
 
+@takes_graphs
 def conductance(graph: Graph, communities: Any, *, weight: Hashable | None = "weight") -> Any:
     """The weight that crosses a community's border, over its or the rest's strength if smaller.
 
     It is 0 if none crosses. Communities give a Series, and one collection of ids a number.
     """
-    check_graph(graph)
     is_one = not isinstance(communities, pd.Series | Mapping) and not any(
         isinstance(x, set | frozenset | list | np.ndarray | pd.Index) for x in communities
     )
@@ -119,6 +120,7 @@ def conductance(graph: Graph, communities: Any, *, weight: Hashable | None = "we
     return pd.Series(_Weights.of(graph, labels, weight).conductance(), names, name="conductance")
 
 
+@takes_graphs
 def community_summary(
     graph: Graph, communities: Any, *, n_central: int = 3, weight: Hashable | None = "weight"
 ) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from hopkit.communities.quality import memberships
 from hopkit.engine.compiler import loop
 from hopkit.engine.limits import require_memory
 from hopkit.engine.runner import run
-from hopkit.errors import check_count, check_graph
+from hopkit.errors import check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.graph_set import GraphSet
@@ -21,6 +22,7 @@ from hopkit.primitives.access import row, span
 from hopkit.primitives.search import find
 
 
+@takes_graphs
 def subgraphs(graph: Graph, groups: Any, *, boundary: bool = True) -> GraphSet:
     """The graph that each group of nodes induces, with its attributes. Groups may overlap.
 
@@ -35,7 +37,6 @@ def subgraphs(graph: Graph, groups: Any, *, boundary: bool = True) -> GraphSet:
     >>> subgraphs(hk.barbell_graph(3, 0), [[0, 1, 2], [2, 3]])[1].nodes["outside_degree"].tolist()
     [2, 2]
     """
-    check_graph(graph)
     given = memberships(groups)
     codes, names = pd.factorize(given, sort=isinstance(groups, pd.Series))
     keys = np.unique(codes.astype(np.int64) << 32 | graph.positions(given.index))
@@ -43,6 +44,7 @@ def subgraphs(graph: Graph, groups: Any, *, boundary: bool = True) -> GraphSet:
     return _cut_out(graph, bounds, keys & 0xFFFFFFFF, as_index(names), boundary)
 
 
+@takes_graphs
 def ego_networks(
     graph: Graph, nodes: Any = None, radius: int = 1, *, boundary: bool = True
 ) -> GraphSet:
@@ -52,7 +54,6 @@ def ego_networks(
     """
     from scipy import sparse
 
-    check_graph(graph)
     egos = np.arange(graph.n_nodes) if nodes is None else graph.positions(nodes)
     links = graph.memo("links", lambda: graph.plain().to_scipy())
     reached = sparse.csr_array(
@@ -76,6 +77,7 @@ def ego_networks(
     return replace(found, whole=replace(found.whole, _node_table=table))
 
 
+@takes_graphs
 def ego_network(graph: Graph, node: Any, radius: int = 1) -> Graph:
     """The subgraph within `radius` edges of a node, whatever their directions."""
     return graph.subgraph(ego_networks(graph, [node], radius, boundary=False).node_ids)

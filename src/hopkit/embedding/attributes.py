@@ -17,6 +17,7 @@ from hopkit.graph.attributes import SparseAttributes, attribute_rows, named_attr
 from hopkit.graph.graph import Graph
 from hopkit.graph.graph_set import label_text
 from hopkit.graph.ids import some_of
+from hopkit.graph.quantities import as_quantities, holds_quantities
 
 MOST_CATEGORIES = 1000
 # Non-negative columns that are this many and this empty are taken for counts of words.
@@ -46,7 +47,7 @@ class Coding:
         table, categories = _taken(given, rows[rows >= 0]).infer_objects(), {}
         is_numeric = np.array([kind.kind in "biufmM" for kind in table.dtypes], np.bool_)
         for at in np.flatnonzero(~is_numeric):
-            is_numeric[at] = _has_numbers(table.iloc[:, at])
+            is_numeric[at] = holds_quantities(table.iloc[:, at])
         for name, column in table.loc[:, ~is_numeric].items():
             counts = column.map(label_text).value_counts().drop("", errors="ignore").sort_index()
             if len(common := counts[counts > 1].nlargest(MOST_CATEGORIES)):  # names are of no use
@@ -61,6 +62,11 @@ class Coding:
         if self.axes is not None:
             return list(range(self.axes.shape[1]))
         return [*self.numeric, *(f"{k}={x}" for k, own in self.categories.items() for x in own)]
+
+    def little_used(self, table: pd.DataFrame) -> list[Hashable]:
+        """The columns whose values are mostly too rare to count, as names and addresses are."""
+        texts = {k: x.dropna().map(label_text) for k, x in table.items() if k not in self.numeric}
+        return [k for k, x in texts.items() if not x.isin(self.categories.get(k, [])).mean() >= 0.5]
 
     def matrix(self, graph: Graph, attributes: Any) -> tuple[Any, Array]:
         """Sparse or dense rows in the graph's order, and which nodes have any attribute."""
@@ -154,7 +160,7 @@ def _numbers(table: pd.DataFrame) -> Array:
     if kinds in ({np.dtype(np.float32)}, {np.dtype(np.float64)}):
         return np.asarray(table.to_numpy())
     if any(kind.kind not in "biuf" for kind in kinds):
-        table = table.apply(_as_number)
+        table = table.apply(as_quantities)
     return np.asarray(table.to_numpy(np.float64, na_value=np.nan))
 
 
@@ -176,26 +182,6 @@ def _means(numbers: Array) -> Array:
         known = numbers[np.isfinite(numbers[:, at]), at]
         means[at] = known.sum(dtype=np.float64) / max(1, len(known))
     return means
-
-
-def _has_numbers(column: pd.Series) -> bool:
-    """Whether text holds many different numbers, and a few words such as "?" for missing ones."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return False
-    texts = column.map(label_text)
-    numbers = pd.to_numeric(texts, errors="coerce")
-    return bool(numbers.nunique() > 10 and 0.5 < numbers.notna().sum() / (texts != "").sum() < 1)
-
-
-def _as_number(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "mM":
-        return column.dt.as_unit("s").astype(np.int64).where(column.notna())
-    numbers = pd.to_numeric(column, errors="coerce")
-    if (is_text := numbers.isna() & column.notna()).sum() > numbers.notna().sum():
-        raise HopkitError(
-            f"the attribute {column.name!r} holds {column[is_text].iloc[0]!r}, not a number"
-        )
-    return numbers
 
 
 def _picker(places: Array, n_places: int) -> Any:

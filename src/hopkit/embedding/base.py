@@ -10,8 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 from hopkit.arrays import Array
 from hopkit.embedding.blocks import require_blocks
 from hopkit.embedding.new_nodes import extend_embedding
-from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import is_one_graph, takes_graphs
+from hopkit.graph.columns import usual_ends
 from hopkit.graph.csr import CSR
+from hopkit.graph.frames import as_frame
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, positions_in
 from hopkit.primitives.random import seed_from
@@ -19,13 +22,15 @@ from hopkit.store.models import Saveable
 
 
 class Embedding(Saveable, BaseEstimator):  # type: ignore[misc]
+    @takes_graphs
     def fit_transform(self, graph: Graph, y: object = None, **options: Any) -> pd.DataFrame:
         return self.fit(graph, **options).embedding_
 
     def transform(self, nodes: Any) -> pd.DataFrame:
         """The vectors of some ids of `fit`, or of a graph's nodes; see `extend_embedding`."""
         check_is_fitted(self, "embedding_")
-        if isinstance(nodes, Graph):
+        is_edges = isinstance(nodes := as_frame(nodes), pd.DataFrame) and usual_ends(list(nodes))
+        if is_edges or is_one_graph(nodes):
             return extend_embedding(self.embedding_, nodes, weight=self.weight)
         return self.embedding_.iloc[positions_in(self.embedding_.index, as_index(nodes))]
 
@@ -38,8 +43,8 @@ class Embedding(Saveable, BaseEstimator):  # type: ignore[misc]
 class Factorization(Embedding):
     """It uses weights, and ignores directions and self-loops. A node without edges gets zeros."""
 
+    @takes_graphs
     def fit(self, graph: Graph, y: object = None) -> Self:
-        check_graph(graph)
         n_components = check_count("n_components", self.n_components)
         if graph.n_nodes == 0:
             raise HopkitError("a graph with no nodes has nothing to embed")

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from hopkit.arrays import Array
 from hopkit.embedding.attributes import Coding
 from hopkit.embedding.blocks import multiply, normalised, require_blocks, with_loops
-from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.primitives.random import seed_from
@@ -53,8 +54,10 @@ class SGC(Saveable, BaseEstimator):  # type: ignore[misc]
     weight: Hashable | None = "weight"
     random_state: int | None = 0
 
+    @takes_graphs
     def fit(self, graph: Graph, y: object = None, *, attributes: Any = None) -> Self:
         self.coding_ = Coding.of(graph, attributes := _given(graph, attributes))
+        self.weighted_ = graph.adjacency(self.weight).weighted
         if self.n_components is not None:
             width, seed = (
                 check_count("n_components", self.n_components),
@@ -65,6 +68,7 @@ class SGC(Saveable, BaseEstimator):  # type: ignore[misc]
             )
         return self
 
+    @takes_graphs
     def transform(self, graph: Graph, attributes: Any = None) -> pd.DataFrame:
         check_is_fitted(self, "coding_")
         if check_count("n_hops", self.n_hops, least=0) > MOST_HOPS:
@@ -83,6 +87,7 @@ class SGC(Saveable, BaseEstimator):  # type: ignore[misc]
             names = [f"{name}_hop_{hops}" for hops in self._kept() for name in names]
         return pd.DataFrame(values, graph.ids.view(), names, copy=False)
 
+    @takes_graphs
     def fit_transform(
         self, graph: Graph, y: object = None, *, attributes: Any = None
     ) -> pd.DataFrame:
@@ -100,7 +105,6 @@ class SIGN(SGC):
 
 
 def _given(graph: Graph, attributes: Any) -> Any:
-    check_graph(graph)
     if attributes is None and graph.nodes.shape[1] == 0:
         raise HopkitError(
             "the graph's nodes have no attributes; pass some with --attributes (attributes=)"

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from hopkit.embedding.blocks import as_block, inverse, multiply, scaled
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import locate, some_of
@@ -15,6 +16,7 @@ from hopkit.nodes.features import numeric_table
 MOST_HOPS = 50
 
 
+@takes_graphs
 def extend_embedding(
     vectors: pd.DataFrame, graph: Graph, *, weight: Hashable | None = "weight"
 ) -> pd.DataFrame:
@@ -28,7 +30,6 @@ def extend_embedding(
     >>> extend_embedding(pd.DataFrame({"x": {0: 2, 2: 4}}), path)["x"].tolist()
     [2.0, 3.0, 4.0]
     """
-    check_graph(graph)
     ids, values = numeric_table(vectors, np.float32)
     places = locate(ids, graph.ids)
     if graph.n_nodes and (places < 0).all():

@@ -11,6 +11,7 @@ from hopkit.embedding.new_nodes import extend_embedding
 from hopkit.embedding.skipgram import train
 from hopkit.embedding.walks import Corpus
 from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 
 _WALKING = "n_walks", "length", "p", "q", "plus", "gamma", "weight"
@@ -65,6 +66,7 @@ class DeepWalk(Embedding):
     weight: Hashable | None = "weight"
     random_state: int | None = 0
 
+    @takes_graphs
     def fit(self, graph: Graph, y: object = None, *, init: pd.DataFrame | None = None) -> Self:
         """`init` has first vectors for some nodes, which `extend_embedding` gives the rest."""
         options = {"p": 1.0, "q": 1.0, "plus": False, "gamma": 0.0, **self.get_params()}

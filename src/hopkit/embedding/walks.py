@@ -12,7 +12,8 @@ from hopkit.embedding.steps import Terrain, first_order_walks, walker_space
 from hopkit.engine.limits import require_memory
 from hopkit.engine.progress import progress_bar
 from hopkit.engine.runner import run
-from hopkit.errors import HopkitError, check_count, check_graph, check_positive
+from hopkit.errors import HopkitError, check_count, check_positive
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR, NO_VALUES
 from hopkit.graph.graph import Graph
 from hopkit.primitives.alias import alias_tables
@@ -23,6 +24,7 @@ STEPS_PER_BATCH = 1 << 22
 _NOTHING = frozen([], np.int64)
 
 
+@takes_graphs
 def random_walks(
     graph: Graph,
     n_walks: int = 10,
@@ -93,7 +95,6 @@ class Corpus:
         weight: Hashable | None = "weight",
         random_state: int | None = 0,
     ) -> None:
-        check_graph(graph)
         self.n_nodes = graph.n_nodes
         self.n_walks = check_count("n_walks", n_walks)
         self.length = check_count("length", length)

@@ -14,6 +14,9 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 def available_memory() -> int:
     available: int = psutil.virtual_memory().available
+    with suppress(AttributeError):  # only Linux tells a process's cap
+        if (cap := (process := psutil.Process()).rlimit(psutil.RLIMIT_AS)[0]) >= 0:
+            available = min(available, max(0, cap - process.memory_info().vms))
     with suppress(OSError, ValueError):  # no container, or the limit is "max"
         return min(available, int(CONTAINER_LIMIT.read_text()))
     return available

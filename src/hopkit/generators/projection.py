@@ -7,7 +7,8 @@ import numpy as np
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.limits import require_memory, require_time
 from hopkit.engine.runner import run
-from hopkit.errors import HopkitError, check_choice, check_graph
+from hopkit.errors import HopkitError, check_choice
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index
@@ -16,6 +17,7 @@ from hopkit.graph.pairs import side_range
 WEIGHTINGS = ("count", "newman", "jaccard", "cosine")
 
 
+@takes_graphs
 def projected_graph(
     graph: Graph,
     side: str = "source",
@@ -38,7 +40,6 @@ def projected_graph(
     [3.0]
     """
 
-    check_graph(graph)
     check_choice("side", side, SIDES)
     check_choice("weighting", weighting, WEIGHTINGS)
     if not graph.bipartite:

@@ -8,8 +8,9 @@ import numpy as np
 from hopkit.arrays import Array
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.runner import DEAREST_CHUNK
-from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.errors import HopkitError, check_count
 from hopkit.generators.assembly import from_ends, numbered, require_size
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index
 from hopkit.graph.pairs import Pairs, edge_values
@@ -21,6 +22,7 @@ SWAP_COST = 60  # nanoseconds
 _AHEAD = 8  # swaps
 
 
+@takes_graphs
 def rewire(graph: Graph, n_swaps: int = SWAPS_PER_EDGE, *, random_state: int | None = 0) -> Graph:
     """A random graph with the same degrees, without weights, edge attributes or self-loops.
 
@@ -30,7 +32,6 @@ def rewire(graph: Graph, n_swaps: int = SWAPS_PER_EDGE, *, random_state: int | N
     Args:
         n_swaps: Attempts for each edge.
     """
-    check_graph(graph)
     ends = np.array(graph.endpoints())
     ends = ends[:, ends[0] != ends[1]]
     seed, n_swaps = seed_from(random_state, "swaps"), check_count("n_swaps", n_swaps, least=0)

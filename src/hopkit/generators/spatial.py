@@ -25,7 +25,7 @@ def knn_graph(
     points: Any,
     k: int = 10,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     mutual: bool = False,
     directed: bool = False,
 ) -> Graph:
@@ -35,7 +35,8 @@ def knn_graph(
         points: A row for each node: an array, or a DataFrame indexed by id, whose columns also
             become the nodes' attributes.
         metric: "euclidean", "manhattan", "cosine", or "haversine" for kilometres between degrees of
-            latitude and longitude, in that order unless the columns are so named.
+            latitude and longitude, in that order unless the columns are so named, or are x and y.
+            By default haversine for columns with such names as lat and lon, or else euclidean.
         mutual: Link two only if each is among the other's nearest.
         directed: Edges lead from a point to its nearest.
 
@@ -56,17 +57,24 @@ def knn_graph(
     return space.graph(keys, directed)
 
 
-def radius_graph(points: Any, radius: float, *, metric: str = "euclidean") -> Graph:
+def radius_graph(points: Any, radius: float, *, metric: str | None = None) -> Graph:
     """Link each two points at most `radius` apart. The rest is as in `knn_graph`."""
     space, radius = _Space(points, metric), check_positive("radius", radius)
     sources, targets = space.pairs_within(radius).T
     return space.graph(np.sort(edge_keys(sources, targets, False)), False)
 
 
+def default_metric(points: Any) -> str:
+    names = {str(name).lower() for name in getattr(points, "columns", ())}
+    is_place = len(names) == 2 and names & _LATITUDES and names & _LONGITUDES
+    return "haversine" if is_place else "euclidean"
+
+
 class _Space:
     """Points placed so that the metric rises with their Euclidean, or Manhattan, distance."""
 
-    def __init__(self, points: Any, metric: str) -> None:
+    def __init__(self, points: Any, metric: str | None) -> None:
+        metric = default_metric(points) if metric is None else metric
         check_choice("metric", metric, ("euclidean", "manhattan", "cosine", "haversine"))
         self.table = points if isinstance(points, pd.DataFrame) else None
         try:
@@ -90,7 +98,7 @@ class _Space:
                 raise HopkitError("haversine needs two columns: latitude and longitude")
             first, second = (str(name).lower() for name in table.columns)
             north, east = np.radians(
-                rows.T[:: -1 if first in _LONGITUDES or second in _LATITUDES else 1]
+                rows.T[:: -1 if first in _LONGITUDES | {"x"} or second in _LATITUDES else 1]
             )
             self._refuse(np.abs(north) > np.pi / 2, "has a latitude past 90 degrees")
             rows = np.column_stack(

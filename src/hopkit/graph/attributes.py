@@ -7,7 +7,8 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError
-from hopkit.graph.graph import Graph
+from hopkit.graph.frames import as_frame
+from hopkit.graph.graph import Graph, indexed_by_id
 from hopkit.graph.ids import as_index, locate, some_of
 
 
@@ -21,9 +22,10 @@ class SparseAttributes(NamedTuple):
 
 def named_attributes(graph: Graph, attributes: Any) -> pd.DataFrame | SparseAttributes:
     """From a table indexed by id, or from an array or sparse matrix in the order of `graph.ids`."""
-    if isinstance(attributes, pd.Series):
+    if isinstance(attributes := as_frame(attributes), pd.Series):
         attributes = attributes.to_frame()
     if isinstance(attributes, pd.DataFrame):
+        attributes = indexed_by_id(attributes, graph.ids)
         if {type(kind) for kind in attributes.dtypes} == {pd.SparseDtype}:
             return SparseAttributes(
                 attributes.index, attributes.sparse.to_coo(), attributes.columns

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.errors import HopkitError
+from hopkit.graph.accepting import as_graph, is_one_graph
 from hopkit.graph.build import build_graph
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph, first_bad_weight
@@ -55,7 +56,7 @@ def from_graphs(
     node_label: Hashable | None = LABEL,
     edge_label: Hashable | None = LABEL,
 ) -> GraphSet:
-    """A set from NetworkX or hopkit graphs, with all their attributes.
+    """A set from graphs in any form, with all their attributes.
 
     A multigraph's parallel edges become one, labelled with all their labels, such as "a+b".
 
@@ -68,10 +69,7 @@ def from_graphs(
     """
     if is_one_graph(graphs) or isinstance(graphs, str) or not isinstance(graphs, Iterable):
         raise HopkitError("expected a GraphSet or a list of graphs")
-    graphs = list(graphs)
-    for graph in graphs:
-        if not is_one_graph(graph):
-            raise HopkitError(f"expected a NetworkX or hopkit graph, not a {type(graph).__name__}")
+    graphs = [x if hasattr(type(x), "is_multigraph") else as_graph(x) for x in graphs]
     directions = {x.directed if isinstance(x, Graph) else x.is_directed() for x in graphs}
     if len(directions) > 1:
         raise HopkitError("the graphs of a set must be all directed or all undirected")
@@ -144,10 +142,6 @@ def _labelled(table: pd.DataFrame | None, name: Hashable | None, of: str) -> pd.
         return table
     table = table.drop(columns=LABEL, errors="ignore").rename(columns={name: LABEL})
     return table if table.shape[1] else None
-
-
-def is_one_graph(value: Any) -> bool:
-    return isinstance(value, Graph) or hasattr(value, "is_multigraph")
 
 
 def as_graph_set(graphs: Any) -> GraphSet:

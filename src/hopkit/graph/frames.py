@@ -29,15 +29,16 @@ def from_pandas(
     nodes: Any = None,
     duplicates: str = "sum",
 ) -> Graph:
-    """A graph from a DataFrame with one edge to a row. The options are those of `read_graph`,
-    but `nodes` cannot be a file.
+    """A graph from a pandas, Polars or Arrow table with one edge to a row.
+
+    The options are those of `read_graph`, but `nodes` cannot be a file.
 
     >>> import pandas as pd
     >>> from_pandas(pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}))
     <Graph: 3 nodes, 2 edges, undirected>
     """
-    if not isinstance(edges, pd.DataFrame):
-        raise HopkitError(f"expected a pandas DataFrame, not a {type(edges).__name__}")
+    if not isinstance(edges := as_frame(edges), pd.DataFrame):
+        raise HopkitError(f"expected a pandas, Polars or Arrow table, not a {type(edges).__name__}")
     if len(edges.index.names) == 2 and None not in edges.index.names:
         edges = edges.reset_index(allow_duplicates=True)
     names = list(edges.columns)
@@ -57,7 +58,13 @@ def from_pandas(
         duplicates=duplicates,
         where=where,
     )
-    return graph if nodes is None else graph.with_nodes(nodes)
+    return graph if nodes is None else graph.with_nodes(as_frame(nodes))
+
+
+def as_frame(table: Any) -> Any:
+    """Any library's table as a pandas DataFrame. Other values stay as they are."""
+    is_foreign = hasattr(type(table), "__arrow_c_stream__") and hasattr(type(table), "schema")
+    return pa.table(table).to_pandas() if is_foreign else table
 
 
 def id_columns(columns: Sequence[pd.Series], where: Callable[[int], str]) -> list[Any]:
@@ -96,6 +103,31 @@ def from_columns(
     else:
         ids, (sources, targets) = intern(ends)
     ends.clear()  # the next arrays can take their memory
+    return from_positions(
+        ids,
+        sources,
+        targets,
+        column_at,
+        names,
+        roles,
+        directed=directed,
+        duplicates=duplicates,
+        where=where,
+    )
+
+
+def from_positions(
+    ids: pd.Index,
+    sources: Array,
+    targets: Array,
+    column_at: Callable[[int], pd.Series],
+    names: Sequence[Hashable],
+    roles: Roles,
+    *,
+    directed: bool,
+    duplicates: str,
+    where: Callable[[int], str] = lambda row: "",
+) -> Graph:
     attributes = {name: column_at(at) for at, name in roles.others(names).items()}
     if roles.time is not None:
         attributes = {"time": as_times(column_at(roles.time), where), **attributes}

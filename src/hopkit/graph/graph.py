@@ -212,14 +212,8 @@ class Graph:
         """
         if isinstance(nodes, str | os.PathLike):
             raise HopkitError(f"nodes must be a list of ids or a DataFrame, not {nodes!r}")
-        is_table = isinstance(nodes, pd.DataFrame)
-        if is_table and nodes.index.names == [None] and nodes.index.dtype.kind == "i":
-            # Such an index may only number the rows.
-            at = id_column(list(nodes.columns))
-            if at is not None and (
-                stem(nodes.columns[at]) in ("", "node") or self.ids.dtype == object
-            ):
-                nodes = nodes.set_index(nodes.columns[at])
+        if is_table := isinstance(nodes, pd.DataFrame):
+            nodes = indexed_by_id(nodes, self.ids)
         wanted = as_index(nodes.index if is_table else nodes)
         new = wanted[locate(self.ids, wanted) < 0]
         if is_table and not nodes.empty and self.n_nodes and len(new) == len(wanted):
@@ -290,6 +284,12 @@ class Graph:
 
         return to_networkx(self)
 
+    def to_igraph(self) -> Any:
+        """With the ids as the vertices' names."""
+        from hopkit.graph.foreign import to_igraph
+
+        return to_igraph(self)
+
     def save(self, path: PathLike) -> None:
         """Write the whole graph to a .hopkit file, which `read_graph` opens."""
         from hopkit.graph.saving import save_graph
@@ -308,6 +308,15 @@ class Graph:
     def __reduce__(self) -> tuple[Any, ...]:
         tables = self._node_table, self._edge_table, self._event_table
         return _revived, (self.ids, self.csr, self.directed, self.n_merged, *tables)
+
+
+def indexed_by_id(table: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
+    """A nameless index of integers may only number the rows, if a column's name says "ids"."""
+    if table.index.names == [None] and table.index.dtype.kind == "i":
+        at = id_column(list(table.columns))
+        if at is not None and (stem(table.columns[at]) in ("", "node") or ids.dtype == object):
+            return table.set_index(table.columns[at])
+    return table
 
 
 def _revived(ids: pd.Index, csr: CSR, *rest: Any) -> Graph:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hopkit.errors import HopkitError
+from hopkit.errors import HopkitError, import_extra
 from hopkit.graph.build import build_graph
 from hopkit.graph.frames import as_weights
 from hopkit.graph.graph import Graph
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 
 def from_scipy(
-    matrix: Any, *, directed: bool = False, ids: Any = None, bipartite: bool = False
+    matrix: Any, *, directed: bool | None = False, ids: Any = None, bipartite: bool = False
 ) -> Graph:
     """A graph from a sparse or dense adjacency matrix. Entries other than 0 and 1 make weights.
 
     Args:
         directed: If False, the matrix must be symmetric or have entries on one side only of each
-            pair.
+            pair. If None, the graph is directed unless the matrix is symmetric.
         ids: Names for the rows; by default a DataFrame's index, or their numbers.
         bipartite: The rows are one side and the columns the other.
     """
@@ -48,6 +48,8 @@ def from_scipy(
     names = as_index(np.arange(n_rows) if ids is None else ids)
     if len(names) != n_rows or not names.is_unique:
         raise HopkitError(f"ids must be {n_rows:,} distinct names, one for each row")
+    if directed is None:
+        directed = not bipartite and (abs(entries - entries.T) > 1e-5 * abs(entries)).nnz > 0
     if bipartite:
         names = two_sided(names, as_index(np.arange(n_columns)))
     elif not directed and np.isfinite(entries.data).all():
@@ -117,12 +119,8 @@ def attribute_table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:
     return pd.DataFrame(records) if any(records) else pd.DataFrame()
 
 
-def to_networkx(graph: Graph) -> "nx.Graph":
-    try:
-        import networkx as nx
-    except ImportError as error:
-        raise HopkitError("this needs NetworkX: pip install networkx") from error
-
+def to_networkx(graph: Graph) -> Any:
+    nx = import_extra("networkx")
     result = nx.DiGraph() if graph.directed else nx.Graph()
     nodes = graph.nodes
     if graph.bipartite:

@@ -11,6 +11,7 @@ from hopkit.engine.runner import run
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import edge_roles
 from hopkit.graph.csr import CSR
+from hopkit.graph.frames import as_frame
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, locate, some_of
 from hopkit.graph.keys import edge_keys
@@ -59,7 +60,7 @@ def pair_columns(pairs: Any) -> pd.DataFrame:
     """Two columns of ids, from a table or from a sequence of pairs."""
     if isinstance(pairs, pd.MultiIndex):
         pairs = pairs.to_frame(index=False)
-    if not isinstance(pairs, pd.DataFrame):
+    if not isinstance(pairs := as_frame(pairs), pd.DataFrame):
         rows = pairs if isinstance(pairs, np.ndarray) else list(pairs)
         try:
             pairs = pd.DataFrame(rows, columns=list(SIDES))

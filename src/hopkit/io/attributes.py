@@ -1,22 +1,23 @@
 """Reading node attributes."""
 
-import io
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from hopkit.engine.limits import require_memory
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.attributes import SparseAttributes, attribute_rows
 from hopkit.graph.columns import folded
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, some_of
+from hopkit.io.files import read_utf8
+from hopkit.io.formats.counted import read_matrix_market
 from hopkit.io.nodes import read_nodes
-from hopkit.io.text import read_utf8
 from hopkit.store.atomic import PathLike
 
 
+@takes_graphs
 def read_attributes(
     path: PathLike, graph: Graph, *, encoding: str | None = None
 ) -> pd.DataFrame | SparseAttributes:
@@ -28,7 +29,6 @@ def read_attributes(
     - a table with several rows to a node, each naming a feature and perhaps its value;
     - a Matrix Market file whose rows are the nodes 0, 1, ... or 1, 2, ..., as the graph's ids show.
     """
-    check_graph(graph)
     is_matrix = ".mtx" in Path(str(path).lower()).suffixes
     attributes = (
         _matrix(path, graph) if is_matrix else _table(read_nodes(path, graph, encoding=encoding))
@@ -49,30 +49,30 @@ def _table(table: pd.DataFrame) -> pd.DataFrame | SparseAttributes:
     has_values = table.shape[1] == 2 and table.dtypes.iloc[1].kind in "biuf"
     if not (table.shape[1] == 1 or has_values) or not len(table):
         return table
-    if len(table) < 1.5 * len(ids) and folded(table.columns[0]) not in ("feature", "featureid"):
+    features, is_named = table.iloc[:, 0], folded(table.columns[0]) in ("feature", "featureid")
+    is_measured = features.dtype.kind == "f" and (features.dropna() % 1 != 0).any()
+    if is_measured or (len(table) < 1.5 * len(ids) and not is_named):
         return table
-    columns, names = pd.factorize(table.iloc[:, 0], sort=True, use_na_sentinel=False)
+    columns, names = pd.factorize(features, sort=True, use_na_sentinel=False)
     values = table.iloc[:, 1].to_numpy(np.float32) if has_values else np.ones(len(table))
+    firsts = np.unique(rows, return_index=True)[1]
+    is_constant = np.array_equal(values, values[firsts][rows], equal_nan=True)
+    if is_constant and len(np.unique(values)) > 1 and not is_named:
+        # The numbers are the node's own, repeated on each of its rows.
+        rows, columns = np.append(rows, rows[firsts]), np.append(columns, [len(names)] * len(ids))
+        values, names = np.append(np.ones(len(table)), values[firsts]), [*names, table.columns[1]]
     return SparseAttributes(
         ids, sparse.coo_array((values, (rows, columns))).tocsr(), as_index(names)
     )
 
 
 def _matrix(path: PathLike, graph: Graph) -> SparseAttributes:
-    from scipy import sparse
-    from scipy.io import mminfo, mmread
-
     text = read_utf8(path, None)
     try:
-        n_rows, n_columns, n_entries = mminfo(io.BytesIO(text))[:3]
-        if n_entries > len(text):
-            raise ValueError(f"it promises {n_entries:,} entries, and is too short for them")
-        require_memory(200 * (n_rows + n_columns), f"the matrix in {path}", "check its sizes")
-        matrix = sparse.csr_array(mmread(io.BytesIO(text)), dtype=np.float32)
-    except HopkitError:
-        raise
-    except (ValueError, OverflowError, RuntimeError) as error:
-        raise HopkitError(f"cannot read {path} as Matrix Market: {error}") from error
+        matrix = read_matrix_market(text)[0].tocsr().astype(np.float32)
+    except HopkitError as error:
+        raise HopkitError(f"{path}: {error}") from error
+    n_rows, n_columns = matrix.shape
     ids = graph.ids
     if ids.dtype.kind != "i" or not len(ids) or (ids.min() == 0) == (ids.max() == n_rows):
         raise HopkitError(

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-_FORMULA = r"('*\s*(?:=|[-+@](?s:.*)[(|!=]))"
+_FORMULA = r"('*\s*(?:=|[-+@](?s:.*)[(|!=]|[-+](?s:.*)(?:[*/^&]|[^eE][-+])))"
 
 
 def escape(text: Any) -> Any:

@@ -23,10 +23,11 @@ from hopkit.graph.columns import (
 )
 from hopkit.graph.graph_set import LABEL, GraphSet
 from hopkit.graph.ids import intern, some_of
+from hopkit.io.files import read_utf8
 from hopkit.io.molecules import from_smiles
 from hopkit.io.nodes import label_or_number, plain_ids
-from hopkit.io.table import Table, file_format, read_parquet, text_table
-from hopkit.io.text import TextRows, read_utf8
+from hopkit.io.table import Table, is_parquet, read_parquet, text_table
+from hopkit.io.text import TextRows
 from hopkit.io.tu import read_tu
 from hopkit.store.atomic import PathLike
 
@@ -108,7 +109,7 @@ def _table(path: PathLike, encoding: str | None, picked: set[str]) -> Table:
     suffixes = Path(str(path).lower()).suffixes
     if ".zip" in suffixes:
         raise HopkitError(f"cannot read {path}: unzip it, and give the folder or table inside")
-    if file_format(path) == "parquet":
+    if is_parquet(path):
         return read_parquet(path)
 
     def names_columns(row: list[str]) -> bool:

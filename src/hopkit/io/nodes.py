@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.columns import (
     ACTORS,
     LABELS,
@@ -24,20 +25,22 @@ from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, check_most_match, locate, some_of
 from hopkit.graph.keys import from_keys
 from hopkit.io.cells import MISSING, exact_integers
+from hopkit.io.files import read_utf8
 from hopkit.io.layout import NUMBER
 from hopkit.io.table import (
     Table,
-    file_format,
+    is_parquet,
     occurs_below,
     read_parquet,
     starts_with_header,
     text_table,
     undecided_header,
 )
-from hopkit.io.text import TextRows, read_utf8
+from hopkit.io.text import TextRows
 from hopkit.store.atomic import PathLike
 
 
+@takes_graphs
 def read_labels(
     path: PathLike,
     graph: Graph,
@@ -56,7 +59,6 @@ def read_labels(
         node, label: The two columns, by name or position; by default those with usual names.
         header, encoding: As in `read_graph`.
     """
-    check_graph(graph)
     table = _read(path, graph, header, encoding, (node, label))
     picked = None if label is None else _find(table, label, "label")
     ids_at = _id_column(table.names, picked) if node is None else _find(table, node, "node")
@@ -83,6 +85,7 @@ def read_labels(
     return labels.set_axis(whole.ids[labels.index])
 
 
+@takes_graphs
 def read_targets(
     path: PathLike,
     graph: Graph,
@@ -97,7 +100,6 @@ def read_targets(
     Args:
         columns: By default the one with a usual name, such as label, or else all but the ids.
     """
-    check_graph(graph)
     table = _read(path, graph, header, encoding, (node, *(columns or [])))
     places = [_find(table, column, "target") for column in columns or []]
     ids_at = _id_column(table.names, *places[:1]) if node is None else _find(table, node, "node")
@@ -164,7 +166,7 @@ def _read(
     encoding: str | None,
     picks: tuple[Column | None, ...],
 ) -> Table:
-    if file_format(path) == "parquet":
+    if is_parquet(path):
         return read_parquet(path)
     picked = {folded(pick) for pick in picks if isinstance(pick, str) and not pick.isdecimal()}
     is_node = node_test(graph)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.errors import HopkitError
+from hopkit.graph.accepting import as_graph
 from hopkit.graph.columns import Column, edge_roles, find_column
 from hopkit.graph.graph import Graph
 from hopkit.io.edges import edge_table
@@ -30,6 +31,7 @@ def read_pairs(
     two kinds of node. With `graph`, a first row that names one of its nodes is data.
     """
     # The label takes the weight's place among the picks, so that it is never taken for an id.
+    graph = None if graph is None else as_graph(graph)
     table = edge_table(path, format, encoding, header, (source, target, label, None), graph)
     try:
         at = None if label is None else find_column(table.names, label, "label")

@@ -6,10 +6,11 @@ import pandas as pd
 
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import find_column, folded, id_column, is_row_number
+from hopkit.io.files import read_utf8
 from hopkit.io.layout import NUMBER
 from hopkit.io.nodes import plain_ids
-from hopkit.io.table import file_format, read_parquet, text_table
-from hopkit.io.text import TextRows, read_utf8
+from hopkit.io.table import Table, is_parquet, read_parquet, text_table
+from hopkit.io.text import TextRows
 from hopkit.store.atomic import PathLike
 
 _COORDINATES = [
@@ -29,7 +30,7 @@ def read_points(
 
     By default they are the columns with usual names, such as lat and lon, or else all the numeric.
     """
-    if file_format(path) == "parquet":
+    if is_parquet(path):
         table = read_parquet(path)
     else:
         text = read_utf8(path, encoding)
@@ -46,11 +47,8 @@ def read_points(
     is_numeric = [table.values(at, quantity=True).dtype.kind in "iuf" for at in range(len(names))]
     places = [find_column(names, name, "coordinate") for name in columns or []] or _usual(names)
     ids_at = id_column(names)
-    if (
-        ids_at is None
-        and 0 not in places
-        and (is_row_number(names[0]) or not is_numeric[0] or folded(names[0]).endswith("id"))
-    ):
+    is_named = is_row_number(names[0]) or folded(names[0]).endswith("id")
+    if ids_at is None and 0 not in places and (is_named or not is_numeric[0] or _is_serial(table)):
         ids_at = 0
     if not places:
         places = [at for at, name in enumerate(names) if at != ids_at and not is_row_number(name)]
@@ -64,6 +62,13 @@ def read_points(
         raise HopkitError(f"{path} has no coordinates")
     points = pd.DataFrame({names[at]: table.numbers(at) for at in places})
     return points if ids_at is None else points.set_axis(plain_ids(table, ids_at))
+
+
+def _is_serial(table: Table) -> bool:
+    """Whether the first column has distinct whole numbers, and no other is whole."""
+    first, *others = (table.values(at) for at in range(len(table.names)))
+    is_alone = len(others) > 1 and all(column.dtype.kind != "i" for column in others)
+    return bool(first.dtype.kind == "i" and first.is_unique and is_alone)
 
 
 def _usual(names: Sequence[str]) -> list[int]:

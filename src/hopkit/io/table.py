@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,10 @@ from hopkit.errors import HopkitError
 from hopkit.graph.columns import folded, is_row_number
 from hopkit.graph.frames import id_columns
 from hopkit.io.cells import MISSING, exact_integers, id_cells, typed
+from hopkit.io.files import TABLE_FORMATS, file_format
 from hopkit.io.layout import NUMBER, SAMPLE_ROWS
-from hopkit.io.text import COMPRESSIONS, TextRows
+from hopkit.io.text import TextRows
 from hopkit.store.atomic import PathLike
-
-_FORMATS = {".parquet": "parquet", ".pq": "parquet", ".hopkit": "hopkit"}
-# Some of these would pass for an edge list, and give a wrong graph.
-_OTHER_FORMATS = {".adjlist", ".gexf", ".gml", ".graph", ".graphml", ".json", ".metis", ".mtx"}
-_OTHER_FORMATS |= {".net", ".sif", ".xls", ".xlsx", ".xz", ".zip"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +32,19 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def with_reverses(self, wanted: Any, first: int, second: int) -> "Table":
+        """Some rows once more, with two columns swapped if they differ."""
+        differ = pc.not_equal(self.columns[first], self.columns[second])
+        rows, swap = np.flatnonzero(pc.and_(wanted, differ)), {first: second, second: first}
+        columns = [
+            pa.chunked_array(
+                [*column.chunks, *self.columns[swap.get(at, at)].take(rows).chunks], column.type
+            )
+            for at, column in enumerate(self.columns)
+        ]
+        origins = np.append(np.arange(len(self)), rows)
+        return replace(self, columns=columns, where=lambda row: self.where(int(origins[row])))
 
     def values(self, at: int, *, quantity: bool = False) -> pd.Series:
         if self.separator is None:
@@ -83,15 +92,13 @@ class Table:
                 )
 
 
-def file_format(path: PathLike) -> str:
-    file = Path(path)
-    suffix = (file.with_suffix("") if file.suffix.lower() in COMPRESSIONS else file).suffix.lower()
-    if suffix in _OTHER_FORMATS:
+def is_parquet(path: PathLike) -> bool:
+    """Whether a file that must hold a table holds Parquet, rather than text or a workbook."""
+    if (kind := file_format(path)) not in TABLE_FORMATS:
         raise HopkitError(
-            f"cannot read {path}: hopkit reads text tables, Parquet and .hopkit files, not "
-            f"{suffix}; if it is a text table, pass --format text (format='text')"
+            f"{path} must be a table in text, Parquet or xlsx, and is named as {kind}"
         )
-    return _FORMATS.get(suffix, "text")
+    return kind == "parquet"
 
 
 def read_parquet(path: PathLike) -> Table:

@@ -1,13 +1,11 @@
 """Reading a text table into columns of text. Arrow does the parsing."""
 
-import codecs
 import csv
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,36 +24,12 @@ from hopkit.io.layout import (
     Layout,
     find_layout,
     is_marked,
-    line_number,
     ragged,
     split_fields,
 )
-from hopkit.store.atomic import PathLike
-
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 
 _COMMENT = re.compile(rb"[#%](?<=[\r\n].)[ \t][^\r\n]*")
 _SPACE, _TAB, _QUOTE, _LF, _CR = b' \t"\n\r'
-
-
-def read_utf8(path: PathLike, encoding: str | None) -> bytes:
-    file = Path(path).expanduser()
-    try:
-        text = file.read_bytes()
-        if compression := COMPRESSIONS.get(file.suffix.lower()):
-            text = pa.input_stream(pa.py_buffer(text), compression).read()
-        if encoding or not text.isascii():
-            text = text.decode(encoding or "utf-8").encode()
-    except OSError as error:
-        raise HopkitError(f"cannot read {path}: {error.strerror or error}") from error
-    except LookupError as error:
-        raise HopkitError(f"unknown encoding {encoding!r}") from error
-    except UnicodeDecodeError as error:
-        raise HopkitError(
-            f"{path}, line {line_number(text, error.start)} is not {encoding or 'UTF-8'} text; "
-            "name its encoding with --encoding (encoding=), such as cp1252 or utf-16"
-        ) from error
-    return text.removeprefix(codecs.BOM_UTF8)
 
 
 class TextRows:

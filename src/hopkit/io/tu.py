@@ -10,8 +10,9 @@ from hopkit.errors import HopkitError
 from hopkit.graph.build_set import build_set
 from hopkit.graph.columns import Column, find_column
 from hopkit.graph.graph_set import LABEL, GraphSet
+from hopkit.io.files import read_utf8
 from hopkit.io.table import Table, text_table
-from hopkit.io.text import TextRows, read_utf8
+from hopkit.io.text import TextRows
 
 
 def read_tu(

@@ -12,16 +12,17 @@ import pyarrow.csv
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import folded
 from hopkit.graph.ids import as_index, some_of
+from hopkit.io.files import WORKBOOK, file_format, opened, read_utf8
 from hopkit.io.nodes import plain_ids
-from hopkit.io.table import Table, file_format, read_parquet, text_table
-from hopkit.io.text import COMPRESSIONS, TextRows, read_utf8
+from hopkit.io.table import Table, read_parquet, text_table
+from hopkit.io.text import TextRows
 from hopkit.store.atomic import PathLike
 from hopkit.store.container import is_container, kind_of
 from hopkit.store.models import load
 
 _OWN_SUFFIXES = {".emb", ".emd", ".vec", ".w2v", ".npz"}
 _COUNTS = re.compile(rb"\s*(\d+) (\d+)[ \t\r]*\n(?=([^\n]*))")
-_OWN_HEADER = re.compile(rb"(side[,\t])?node[,\t]0[,\t]1\b")
+_OWN_HEADER = re.compile(rb"(side[,\t])?node[,\t]([^,\t\r\n]*)")
 
 
 def read_embedding(path: PathLike, *, encoding: str | None = None) -> pd.DataFrame:
@@ -65,16 +66,28 @@ def holds_vectors(path: Path) -> bool:
         return kind_of(path) == "model"
     if _OWN_SUFFIXES & {*Path(path.name.lower()).suffixes}:
         return True
-    if path.suffix.lower() == ".parquet":
-        return bool(_OWN_HEADER.match(",".join(read_parquet(path).names).encode()))
-    with pa.input_stream(path, COMPRESSIONS.get(path.suffix.lower())) as file:
+    if file_format(path) == "parquet":
+        table = read_parquet(path)
+        at = 1 + (table.names[0] == "side")
+        is_float = at < len(table.names) and pa.types.is_floating(table.columns[at].type)
+        return is_float and table.names[at - 1] == "node"
+    with opened(path) as file:
         opening = file.read(1 << 20)
-    return bool(_OWN_HEADER.match(opening)) or _counts(opening) is not None
+    if opening.startswith(WORKBOOK):
+        opening = read_utf8(path, None).replace(b'"', b"")
+    if (header := _OWN_HEADER.match(opening)) is None:
+        return _counts(opening, least=2) is not None
+    # No id has a fraction, and all but the first numbers of SIGN do.
+    second = rb'(?m)^(?:"[^"]*"|[^,\t\n]*)[,\t]-?\d*\.\d+\b'
+    second = rb"(?m)^\w+[,\t]" + second.removeprefix(b"(?m)^") if header[1] else second
+    is_numbered = header[2] == b"0" and re.search(rb"\n.*[,\t]-?\d", opening) is not None
+    return is_numbered or header[2].endswith(b"_hop_0") or bool(re.search(second, opening))
 
 
-def _counts(text: bytes) -> re.Match[bytes] | None:
+def _counts(text: bytes, least: int = 1) -> re.Match[bytes] | None:
+    """The first line, if the second has a name and as many numbers as it says."""
     found = _COUNTS.match(text)
-    return found if found and len(found[3].split()) == int(found[2]) + 1 > 2 else None
+    return found if found and len(found[3].split()) == int(found[2]) + 1 > least else None
 
 
 def _text(path: PathLike, encoding: str | None) -> Table:
@@ -83,7 +96,7 @@ def _text(path: PathLike, encoding: str | None) -> Table:
         rows = TextRows(text, str(path), lambda row: False)
         first = rows.layout.first_row
         is_header = first[1:3] == ["0", "1"] or not re.match(r"[-+.\d]", first[-1])
-        return text_table(rows, is_header or first[0] == "side" or first == ["node", "0"])
+        return text_table(rows, is_header or first[0] in ("side", "node"))
     # Here a quote or a hash sign is a word like any other.
     names = [str(at) for at in range(int(counts[2]) + 1)]
     try:

@@ -20,11 +20,12 @@ from hopkit.engine.runner import run
 from hopkit.errors import HopkitError
 from hopkit.graph.ids import as_words, some_of
 from hopkit.io.formulas import escape
+from hopkit.io.spreadsheets import write_workbook
 from hopkit.store.atomic import PathLike, atomic_write
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 WORD2VEC_SUFFIXES = (".txt", ".emb", ".vec", ".w2v")
-TABLE_SUFFIXES = (*DELIMITERS, ".parquet")
+TABLE_SUFFIXES = (*DELIMITERS, ".parquet", ".xlsx")
 EMBEDDING_SUFFIXES = (*TABLE_SUFFIXES, ".npz", *WORD2VEC_SUFFIXES)
 WALK_SUFFIXES = (".txt", *TABLE_SUFFIXES)
 CELLS_AT_ONCE = 1 << 22
@@ -34,14 +35,16 @@ def output_suffix(path: PathLike | None, allowed: Collection[str]) -> str:
     """The suffix that decides the format, past any .gz. Without one, it is the first allowed."""
     name = Path(path or "").name.lower()
     suffix = Path(name.removesuffix(".gz")).suffix or next(iter(allowed))
-    if suffix not in allowed or (name.endswith(".gz") and suffix in (".parquet", ".npz")):
+    if suffix not in allowed or (
+        name.endswith(".gz") and suffix in (".parquet", ".npz", ".xlsx", ".hopkit")
+    ):
         raise HopkitError(f"cannot write {path}: the name must end in {', '.join(allowed)}")
     return suffix
 
 
 def write_table(table: pd.DataFrame, path: PathLike | None) -> None:
     """Write a result with its index, which is usually of ids, as the first columns."""
-    _write_parts([_with_ids(table)], path, output_suffix(path, TABLE_SUFFIXES))
+    _write_parts([with_ids(table)], path, output_suffix(path, TABLE_SUFFIXES))
 
 
 def write_rows(table: pd.DataFrame, path: PathLike | None) -> None:
@@ -63,14 +66,14 @@ def write_embedding(vectors: pd.DataFrame, path: PathLike | None) -> None:
         _write_npz(vectors, "vectors", path)
     else:
         words = _words(vectors.index)
-        table = _with_ids(vectors.reset_index(drop=True)).drop_columns("node")
-        with _opened(path) as file:
+        table = with_ids(vectors.reset_index(drop=True)).drop_columns("node")
+        with opened(path) as file:
             file.write(f"{len(vectors)} {vectors.shape[1]}\n".encode())
             for first, part in _slices(table):
                 lines = pc.split_pattern(pa.array([b"".join(_as_csv(part, " "))[:-1]]), "\n")
                 numbers = lines.flatten().cast(pa.string())
                 own = words[first : first + len(part)]
-                file.write(_lines(pc.binary_join_element_wise(own, numbers, " ")))
+                file.write(joined_lines(pc.binary_join_element_wise(own, numbers, " ")))
 
 
 def write_matrix(matrix: pd.DataFrame, path: PathLike | None) -> None:
@@ -84,7 +87,7 @@ def write_matrix(matrix: pd.DataFrame, path: PathLike | None) -> None:
 def _write_npz(table: pd.DataFrame, name: str, path: PathLike | None) -> None:
     ids = table.index
     names = ids.to_numpy() if ids.dtype.kind == "i" else np.array(_names(ids).to_pylist(), str)
-    with _opened(path) as file:
+    with opened(path) as file:
         np.savez(file, ids=names, **{name: table.to_numpy()})
 
 
@@ -111,20 +114,20 @@ def write_walks(batches: Iterable[Array], ids: pd.Index, path: PathLike | None) 
         _write_parts(parts, path, suffix)
         return
     words = _words(ids).cast(pa.large_string())
-    with _opened(path) as file:
+    with opened(path) as file:
         for walks in batches:
 
             def as_lines(start: int, stop: int, walks: Array = walks) -> Any:
                 taken = walks[start:stop] >= 0
                 ends = np.concatenate([[0], taken.sum(axis=1).cumsum()])
                 lists = pa.LargeListArray.from_arrays(ends, words.take(walks[start:stop][taken]))
-                return _lines(pc.binary_join(lists, pa.scalar(" ", pa.large_string())))
+                return joined_lines(pc.binary_join(lists, pa.scalar(" ", pa.large_string())))
 
             file.writelines(run(as_lines, len(walks), cost=5.0 * walks.shape[1]))
 
 
 @contextmanager
-def _opened(path: PathLike | None) -> Iterator[Any]:
+def opened(path: PathLike | None) -> Iterator[Any]:
     if path is None:
         sys.stdout.flush()
         yield sys.stdout.buffer
@@ -139,9 +142,12 @@ def _opened(path: PathLike | None) -> Iterator[Any]:
 
 
 def _write_parts(parts: Iterable[Any], path: PathLike | None, suffix: str) -> None:
-    with _opened(path) as file:
+    with opened(path) as file:
         if suffix == ".parquet":
             _write_parquet(iter(parts), file)
+            return
+        if suffix == ".xlsx":
+            write_workbook({"result": pa.concat_tables(parts)}, file)
             return
         for number, table in enumerate(parts):
             if number == 0:
@@ -189,26 +195,29 @@ def _as_csv(table: Any, delimiter: str) -> list[Any]:
     return run(encode, len(table), cost=2.0 * table.num_columns)
 
 
-def _with_ids(table: pd.DataFrame) -> Any:
+def with_ids(table: pd.DataFrame) -> Any:
     index = table.index
     names = {"id": "node", None: "node"}
     columns = {
         names.get(name, name): index.get_level_values(at) for at, name in enumerate(index.names)
     }
     columns |= {str(name): column for name, column in table.items()}
-    return pa.table({name: _as_arrow(column) for name, column in columns.items()})
+    return pa.table({name: as_arrow(column) for name, column in columns.items()})
 
 
-def _as_arrow(column: Any) -> Any:
+def as_arrow(column: Any) -> Any:
     kind = pd.api.types.infer_dtype(column)
     is_wide = (
         kind == "integer" and column.dtype == object and max(map(abs, column), default=0) >= 2**63
     )
-    return pa.array(list(map(str, column)) if is_wide or kind.startswith("mixed") else column)
+    if is_wide or kind.startswith("mixed") or kind in ("interval", "period", "unknown-array"):
+        return pa.array([None if x is None or x is np.nan else str(x) for x in column], pa.string())
+    values = pa.array(column)
+    return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
 
 
 def _names(ids: pd.Index) -> Any:
-    return _as_arrow(as_words(ids)).cast(pa.string())
+    return as_arrow(as_words(ids)).cast(pa.string())
 
 
 def _words(ids: pd.Index) -> Any:
@@ -222,7 +231,7 @@ def _words(ids: pd.Index) -> Any:
     return names
 
 
-def _lines(texts: Any) -> Any:
+def joined_lines(texts: Any) -> Any:
     """The bytes of some texts, each ended by a line break."""
     ended = pa.concat_arrays([texts, pa.array([""], texts.type)]).cast(pa.large_string())
     whole = pa.LargeListArray.from_arrays([0, len(ended)], ended)

@@ -15,8 +15,10 @@ from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.errors import check_count
-from hopkit.graph.build_set import as_graph_set, from_graphs, is_one_graph
+from hopkit.graph.accepting import is_one_graph
+from hopkit.graph.build_set import as_graph_set, from_graphs
 from hopkit.graph.csr import CSR
+from hopkit.graph.frames import as_frame
 from hopkit.graph.graph_set import GraphSet
 from hopkit.kernels.partition import Partition, Wiring, refine_anew
 from hopkit.primitives.access import row
@@ -126,7 +128,7 @@ def weisfeiler_lehman_hash(graphs: Any, n_iter: int = 3) -> Any:
     Isomorphic graphs get the same. A few others do too, such as regular graphs of one size and
     degree; `find_isomorphism` tells those apart.
     """
-    is_one = is_one_graph(graphs)
+    is_one = is_one_graph(graphs) or getattr(as_frame(graphs), "ndim", 0) == 2
     refiner = Refiner(as_graph_set([graphs] if is_one else graphs))
     sums = refiner.graphs.totals(refiner.after(n_iter)).view(np.uint64)
     digits = [f"{value:016x}" for value in sums.tolist()]

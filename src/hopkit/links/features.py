@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, frozen
-from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, some_of
 from hopkit.graph.pairs import as_pairs, pair_columns, side_positions, side_range
@@ -22,6 +23,7 @@ USUAL = ["common_neighbors", "jaccard", "adamic_adar", "resource_allocation"]
 USUAL += ["preferential_attachment", "paths3", "shortest_path"]
 
 
+@takes_graphs
 def link_features(
     graph: Graph, pairs: Any, measures: Names | None = None, **options: Any
 ) -> pd.DataFrame:
@@ -39,7 +41,6 @@ def link_features(
     >>> link_features(star, [(1, 2)], ["jaccard", "shortest_path"]).to_dict("list")
     {'jaccard': [1.0], 'shortest_path': [2.0]}
     """
-    check_graph(graph)
     table = pair_columns(pairs)
     found, names = as_pairs(graph, table), []
     columns: dict[str, Array] = {}
@@ -55,6 +56,7 @@ def link_features(
     return table
 
 
+@takes_graphs
 def top_links(
     graph: Graph,
     measure: str = "adamic_adar",

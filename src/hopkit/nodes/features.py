@@ -7,13 +7,15 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.engine.progress import notify
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, locate, some_of
 from hopkit.nodes.affordable import affordable_measures
 from hopkit.registry import Level, Names, called
 
 
+@takes_graphs
 def node_features(graph: Graph, measures: Names | None = None, **options: Any) -> pd.DataFrame:
     """A table of measures, indexed by id.
 
@@ -30,7 +32,6 @@ def node_features(graph: Graph, measures: Names | None = None, **options: Any) -
     >>> node_features(hk.from_scipy([[0, 1], [1, 0]]), ["degree", "pagerank"]).to_dict("list")
     {'degree': [1, 1], 'pagerank': [0.5, 0.5]}
     """
-    check_graph(graph)
     left_out: list[str] = []
     if measures is None:
         measures, left_out = affordable_measures(graph, options.get("distance") is not None)
@@ -40,6 +41,7 @@ def node_features(graph: Graph, measures: Names | None = None, **options: Any) -
     return table
 
 
+@takes_graphs
 def edge_features(graph: Graph, measures: Names, **options: Any) -> pd.DataFrame:
     """As `node_features`, for measures of an edge. The table is indexed by (source, target)."""
     return _table(graph, measures, options, "edge")

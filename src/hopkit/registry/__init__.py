@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property, wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
-from hopkit.errors import HopkitError, check_choice, check_graph, unknown_choice
+from hopkit.errors import HopkitError, check_choice, unknown_choice
+from hopkit.graph.accepting import as_graph
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Level = Literal["node", "edge", "pair"]
@@ -57,7 +58,6 @@ class Measure:
         return self.graphs != ("undirected" if directed else "directed")
 
     def check(self, graph: Any) -> None:
-        check_graph(graph)
         if not self.accepts(graph.directed):
             raise HopkitError(f"{self.name} is for {self.graphs} graphs; {_REMEDIES[self.graphs]}")
 
@@ -68,14 +68,14 @@ MEASURES: dict[str, Measure] = {}
 def measure(
     *, cost: Cost, level: Level = "node", graphs: Graphs = "any"
 ) -> Callable[[Function], Function]:
-    """Register a function as the measure of its name, and make it refuse other kinds of graph."""
+    """Register a function as the measure of its name, and make it take a graph in any form."""
 
     def register(function: Function) -> Function:
         name = function.__name__
 
         @wraps(function)
         def checked(graph: Any, *arguments: Any, **options: Any) -> Any:
-            MEASURES[name].check(graph)
+            MEASURES[name].check(graph := as_graph(graph))
             return function(graph, *arguments, **options)
 
         MEASURES[name] = Measure(name, checked, level, graphs, cost)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.engine.limits import require_memory
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, check_most_match, locate
 
@@ -80,7 +80,6 @@ def in_order(y: Any, ids: pd.Index) -> Any:
 
 
 def _joined(graph: Graph, ids: pd.Index) -> Graph:
-    check_graph(graph)
     if not len(ids):
         raise HopkitError("there are no labelled nodes to learn from")
     check_most_match(graph.ids, ids.unique())

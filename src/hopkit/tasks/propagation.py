@@ -18,6 +18,7 @@ from hopkit.embedding.blocks import (
     scaled,
 )
 from hopkit.errors import HopkitError, check_choice, check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, some_of
@@ -25,6 +26,7 @@ from hopkit.nodes.features import numeric_rows
 from hopkit.tasks.labels import known_labels
 
 
+@takes_graphs
 def propagate_labels(
     graph: Graph,
     y: Any,
@@ -85,6 +87,7 @@ def _seeds(csr: CSR, known: Array, values: Array) -> Array:
     return block
 
 
+@takes_graphs
 def correct_and_smooth(
     graph: Graph,
     chances: pd.DataFrame,

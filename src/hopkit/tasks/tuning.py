@@ -12,7 +12,8 @@ from hopkit.embedding.blocks import as_block, to_unit_rows
 from hopkit.embedding.node2vec import Node2Vec
 from hopkit.engine.config import config_context
 from hopkit.engine.progress import progress_bar
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.pairs import as_pairs
 from hopkit.links.scorers import Dot
@@ -25,6 +26,7 @@ from hopkit.tasks.nodes.ridge import Table, best_ridge
 GRID = (0.25, 0.5, 1.0, 2.0, 4.0)
 
 
+@takes_graphs
 def tune_node2vec(
     graph: Graph,
     y: Any = None,
@@ -46,7 +48,6 @@ def tune_node2vec(
     Returns:
         Its `search_` has p, q and the score of each trial, from the best.
     """
-    check_graph(graph)
     model = Node2Vec() if model is None else model
     trials = pd.DataFrame(product(np.ravel(p), np.ravel(q)), columns=["p", "q"], dtype=np.float64)
     if not isinstance(model, Node2Vec) or trials.empty:

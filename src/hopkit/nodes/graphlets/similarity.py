@@ -8,6 +8,8 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import as_graph
+from hopkit.graph.columns import usual_ends
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, positions_in
 from hopkit.nodes.graphlets.catalogue import GRAPHLETS, N_ORBITS, first_with, own_counts
@@ -52,8 +54,13 @@ def similar_nodes(
 
 
 def _table(signatures: Graph | pd.DataFrame, size: int) -> pd.DataFrame:
-    if not isinstance(signatures, pd.DataFrame):
-        return signatures.memo(("orbits", size), lambda: graphlet_degree_vectors(signatures, size))
+    if (
+        not isinstance(signatures, pd.DataFrame)
+        or signatures.shape[1] == 2
+        or usual_ends(list(signatures))
+    ):
+        graph = as_graph(signatures)
+        return graph.memo(("orbits", size), lambda: graphlet_degree_vectors(graph, size))
     if signatures.shape[1] not in N_ORBITS.values():
         raise HopkitError("expected the 4, 15 or 73 columns of graphlet_degree_vectors")
     return signatures

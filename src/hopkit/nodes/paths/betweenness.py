@@ -28,7 +28,7 @@ from hopkit.nodes.paths.brandes_lanes import (
 from hopkit.nodes.paths.closeness import exact_sums
 from hopkit.nodes.paths.distance_sums import REACH
 from hopkit.nodes.paths.network import Network, batch_costs, lay_out, lengths
-from hopkit.nodes.paths.sampling import from_sample
+from hopkit.nodes.paths.sampling import from_sample, shortfalls
 from hopkit.nodes.results import by_node, edge_index, node_table
 from hopkit.primitives.access import row
 from hopkit.registry import measure
@@ -124,6 +124,18 @@ def estimate_betweenness(
     places = np.argsort(order)
     columns = {"betweenness_estimate": estimates[places], "betweenness_error": errors[places]}
     return node_table(graph, columns)
+
+
+def betweenness_from(
+    graph: Graph, sources: Array, *, normalized: bool, distance: Hashable | None
+) -> Array:
+    """The estimate from two or more given sources, by position."""
+    network, order = _lay_out(*lengths(graph, distance), graph.directed)
+    n, places = graph.n_nodes, np.argsort(order)
+    network, own = network.for_scattered_sources(), np.sort(places[sources])
+    sums = _dependencies(network, own, np.ones(n), False, "Counting paths")[places]
+    divisor = _divisor(graph, (n - 1) * (n - 2), normalized, ordered_pairs=False)
+    return np.asarray(sums * shortfalls(sources, n) / divisor)
 
 
 def _lay_out(outgoing: CSR, incoming: CSR, directed: bool) -> tuple[Network, Array]:

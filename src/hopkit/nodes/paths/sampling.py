@@ -12,6 +12,11 @@ from hopkit.primitives.random import seed_from
 GROUPS = 16
 
 
+def shortfalls(sources: Array, n: int) -> Array:
+    """For each node, how many times more other nodes there are than other sources."""
+    return np.asarray((n - 1) / np.maximum(len(sources) - np.bincount(sources, minlength=n), 1))
+
+
 def from_sample(
     order: Array,
     k: int,
@@ -33,8 +38,7 @@ def from_sample(
     groups = np.array_split(np.argsort(order)[drawn], min(GROUPS, k) if k < n else 1)
 
     def estimate_from(sums: Array, sources: Array) -> Array:
-        n_others = len(sources) - np.bincount(sources, minlength=n)
-        return estimate(sums, (n - 1) / np.maximum(n_others, 1))
+        return estimate(sums, shortfalls(sources, n))
 
     parts = []
     with progress_bar("Sampling paths") as report:

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from hopkit.arrays import Array
 from hopkit.engine.blas import serial_blas
 from hopkit.engine.runner import each
-from hopkit.errors import HopkitError, check_count, check_graph
+from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import HoldsGraph
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.pairs import Pairs, as_pairs
@@ -92,7 +93,7 @@ def _folds(pairs: Pairs, n_folds: int, seed: int) -> Array:
 
 
 @dataclass(eq=False, repr=False)
-class _EdgeModel(Saveable, BaseEstimator):  # type: ignore[misc]
+class _EdgeModel(HoldsGraph, Saveable, BaseEstimator):  # type: ignore[misc]
     graph: Graph
     random_state: int | None = 0
 
@@ -101,7 +102,6 @@ class _EdgeModel(Saveable, BaseEstimator):  # type: ignore[misc]
         return self.graph
 
     def _pairs(self, X: Any) -> Pairs:
-        check_graph(self.graph)
         pairs = as_pairs(self.graph, X)
         is_symmetric = not (self.graph.directed or self.graph.bipartite)
         return pairs.flipped(pairs.sources > pairs.targets) if is_symmetric else pairs

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
 from hopkit.graph.columns import find_column, position_of
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
@@ -41,7 +41,6 @@ def rules_for(
     graph: Graph, rating: Any, min_rating: float | None, types: Types = (None, None, None)
 ) -> Rules:
     """Find the rating column and the least rating that is a link, from this graph alone."""
-    check_graph(graph)
     table = rows_of(graph).iloc[:, 2:]
     names = list(table.columns)
     at = position_of(names, {"rating", "ratings", "stars"}) if rating is None else None

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import as_graph
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, locate
 from hopkit.graph.pairs import Pairs, as_pairs, edge_values, side_range
@@ -23,7 +24,7 @@ from hopkit.tasks.links.evaluation import Evaluation, Trial, try_methods
 from hopkit.tasks.links.history import History
 from hopkit.tasks.links.learned import LEARNED
 from hopkit.tasks.links.reasons import reasons
-from hopkit.tasks.links.split import Split, split_edges
+from hopkit.tasks.links.split import Split, split_between, split_edges
 
 MOST_VALIDATED = 4000  # sources or pairs
 
@@ -151,6 +152,19 @@ class LinkModel(Saveable, BaseEstimator):  # type: ignore[misc]
         return try_methods(methods, self._history, split, check_count("k", k)).evaluation(
             self.method_
         )
+
+    def score(self, X: Any, y: object = None) -> float:
+        """The model's own metric on a `Split`, or on links that it was not fitted to.
+
+        With it, `cross_val_score` and `GridSearchCV` take a table of edges.
+        """
+        check_is_fitted(self, "method_")
+        split = (
+            X
+            if isinstance(X, Split)
+            else split_between(self.graph_, as_graph(X), self.random_state)
+        )
+        return float(self.evaluate(split, self.k)[getattr(self, "metric", "ndcg")])
 
 
 def _shown_names(graph: Graph, names: Any) -> Array:

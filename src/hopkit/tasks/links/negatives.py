@@ -5,7 +5,8 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.engine.limits import require_memory
-from hopkit.errors import HopkitError, check_graph
+from hopkit.errors import HopkitError
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.pairs import Pairs, edge_values
@@ -15,9 +16,9 @@ KINDS = ("uniform", "degree", "source")
 MOST_ROUNDS = 100
 
 
+@takes_graphs
 def non_edges(graph: Graph) -> pd.DataFrame:
     """Every unlinked pair of different nodes, an undirected one once."""
-    check_graph(graph)
     return graph.pair_table(*_all_non_edges(graph, allowed_ends(graph)))
 
 

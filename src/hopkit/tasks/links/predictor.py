@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 from hopkit.errors import HopkitError, check_choice, check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.links import local, paths
 from hopkit.links.scorers import Ranker
@@ -50,6 +51,7 @@ class LinkPredictor(LinkModel):
     node_type: Hashable | None = None
     random_state: int | None = 0
 
+    @takes_graphs
     def fit(self, graph: Graph, y: object = None) -> Self:
         check_choice("metric", self.metric, ("ndcg", "auc"))
         check_count("k", self.k)

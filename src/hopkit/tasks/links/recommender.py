@@ -10,6 +10,7 @@ from numpy.polynomial import Polynomial
 
 from hopkit.arrays import frozen
 from hopkit.errors import HopkitError, check_choice, check_count
+from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.links.diffusion import Diffusion, random_walk
 from hopkit.links.scorers import Ranker
@@ -83,6 +84,7 @@ class Recommender(LinkModel):
     min_rating: float | None = None
     random_state: int | None = 0
 
+    @takes_graphs
     def fit(self, graph: Graph, y: object = None) -> Self:
         check_choice("method", self.method, ["auto", *METHODS, LEARNED])
         check_count("k", self.k)

@@ -8,9 +8,11 @@ import pandas as pd
 
 from hopkit.arrays import Array, offsets
 from hopkit.engine.limits import require_memory
-from hopkit.errors import HopkitError, check_choice, check_count, check_graph
+from hopkit.errors import HopkitError, check_choice, check_count
+from hopkit.graph.accepting import takes_graphs
+from hopkit.graph.build import build_graph
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import some_of
+from hopkit.graph.ids import locate, some_of
 from hopkit.graph.keys import edge_keys
 from hopkit.graph.pairs import Pairs, as_pairs, edge_values
 from hopkit.graph.rows import ends_of, from_rows, rows_of
@@ -50,6 +52,7 @@ class Split:
         )
 
 
+@takes_graphs
 def split_edges(
     graph: Graph,
     test_size: float = 0.1,
@@ -83,7 +86,6 @@ def split_edges(
     >>> split_edges(hk.from_networkx(nx.karate_club_graph()))
     <Split at random: 70 training edges, 8 test pairs, 8 negatives>
     """
-    check_graph(graph)
     check_choice("way to split", by, ("auto", "random", "time", "user"))
     if by == "auto":
         at_random = connected or test_pairs is not None or not (graph.timed or cutoff is not None)
@@ -154,6 +156,18 @@ def splits_from(graph: Graph, past: pd.DataFrame, held: list[pd.DataFrame], by: 
             Split(train, table(fresh), table(fresh, False), table(rows[:0]), *apart, protocol)
         )
     return splits
+
+
+def split_between(train: Graph, later: Graph, random_state: int | None) -> Split:
+    """A split whose test pairs are those of another graph, between nodes of the first."""
+    rows, places = rows_of(later), locate(train.ids, later.ids)
+    rows = rows.assign(source=places[rows["source"]], target=places[rows["target"]])
+    rows = rows[(rows["source"] >= 0) & (rows["target"] >= 0)]
+    ends = Pairs.joined(Pairs.of(*train.endpoints()), ends_of(rows))
+    whole = build_graph(train.ids, *ends, directed=train.directed)
+    splits = splits_from(train, rows_of(train), [rows], "random")
+    rng = np.random.default_rng(seed_from(random_state, "split"))
+    return with_negatives(whole, splits, "uniform", None, rng)[0]
 
 
 def with_negatives(

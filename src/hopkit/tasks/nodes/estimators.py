@@ -12,6 +12,7 @@ from hopkit.arrays import Array
 from hopkit.embedding.blocks import require_blocks
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_count
+from hopkit.graph.accepting import HoldsGraph
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, locate, some_of
 from hopkit.primitives.random import seed_from
@@ -20,14 +21,14 @@ from hopkit.tasks.blending import Kind
 from hopkit.tasks.fitting import deal, fitting
 from hopkit.tasks.labels import decide, decode, encode, in_order, known_labels, known_numbers
 from hopkit.tasks.metrics import agreement, number_scores, score_table
-from hopkit.tasks.nodes.inputs import Inputs, gather
-from hopkit.tasks.nodes.leaks import usable_attributes
+from hopkit.tasks.nodes.inputs import Inputs, feature_names, gather
+from hopkit.tasks.nodes.leaks import Usable, usable_attributes
 from hopkit.tasks.nodes.learners import Task
 from hopkit.tasks.nodes.selection import Solution, solve
 
 
 @dataclass(eq=False, repr=False)
-class _NodeModel(Saveable, BaseEstimator):  # type: ignore[misc]
+class _NodeModel(HoldsGraph, Saveable, BaseEstimator):  # type: ignore[misc]
     graph: Graph
     features: Any = "auto"
     random_state: int | None = 0
@@ -62,13 +63,21 @@ class _NodeModel(Saveable, BaseEstimator):  # type: ignore[misc]
 
     def _inputs(
         self, joined: Graph, known: Array, answers: pd.DataFrame
-    ) -> tuple[Inputs, Array, list[Any]]:
-        """Also the known nodes' positions once any more have joined, and the ignored attributes."""
-        whole, attributes, ignored = usable_attributes(
-            self.graph, joined, self.attributes, known, answers
+    ) -> tuple[Inputs, Array, Usable]:
+        """Also the known nodes' positions once any more have joined."""
+        usable = usable_attributes(self.graph, joined, self.attributes, known, answers)
+        if (
+            usable.ignored
+            and usable.attributes is None
+            and "attributes" in feature_names(self.features)
+        ):
+            raise HopkitError(
+                f"every attribute could give the labels away: {some_of(pd.Index(usable.ignored))}"
+            )
+        inputs = gather(
+            self.graph, usable.graph, self.features, usable.attributes, self.random_state
         )
-        inputs = gather(self.graph, whole, self.features, attributes, self.random_state)
-        return inputs, whole.positions(joined.ids[known]), ignored
+        return inputs, usable.graph.positions(joined.ids[known]), usable
 
     def _solved(self, inputs: Inputs, known: Array, y: Array, kind: Kind) -> Solution:
         require_blocks(20, inputs.graph.n_nodes, y.shape[1])
@@ -84,7 +93,8 @@ class _NodeModel(Saveable, BaseEstimator):  # type: ignore[misc]
         self, joined: Graph, known: Array, y: Array, kind: Kind, answers: pd.DataFrame
     ) -> Self:
         with fitting():
-            inputs, known, self.ignored_attributes_ = self._inputs(joined, known, answers)
+            inputs, known, usable = self._inputs(joined, known, answers)
+            self.ignored_attributes_, self.telling_attributes_ = usable.ignored, usable.telling
             self._predictions, self._has_evidence, chosen, self.scores_ = self._solved(
                 inputs, known, y, kind
             )
@@ -141,6 +151,7 @@ class NodeClassifier(ClassifierMixin, _NodeModel):  # type: ignore[misc]
         features_: What was chosen.
         scores_: The validation score and loss of everything that was tried.
         ignored_attributes_: Columns that were left out because they could give the labels away.
+        telling_attributes_: Columns that were used, though they match the labels one to one.
         graph_: The graph, with any nodes that joined.
 
     >>> import hopkit as hk, networkx as nx

@@ -72,14 +72,21 @@ class Inputs:
         return np.isin(roots, roots[known])
 
 
+def _parts(features: Any) -> list[Any]:
+    return list(features) if isinstance(features, list | tuple) else [features]
+
+
+def feature_names(features: Any) -> list[str]:
+    return [part if isinstance(part, str) else type(part).__name__ for part in _parts(features)]
+
+
 def gather(
     graph: Graph, joined: Graph, features: Any, attributes: Any, random_state: int | None
 ) -> Inputs:
     """`joined` is `graph` with any more nodes, which have no edges."""
-    parts = list(features) if isinstance(features, list | tuple) else [features]
+    parts, names = _parts(features), feature_names(features)
     if not parts:
         raise HopkitError("features must name at least one measure or embedding")
-    names = [part if isinstance(part, str) else type(part).__name__ for part in parts]
     if OWN_ATTRIBUTES in names and attributes is None:
         raise HopkitError("there are no attributes; give them with --attributes (attributes=)")
     if is_auto := "auto" in names:

@@ -28,7 +28,7 @@ MOST_ROWS = 30_000  # for the forest, and of guessed labels
 SPREADING = np.append(0, 0.85 ** np.arange(12))
 TWO_STEPS = np.array([0, 1.0, 1.0])
 HARMONIC_STEPS = 60
-DOUBT = 3  # labels' worth of trust in the larger community
+DOUBT = 3  # labels that it takes to outweigh what is expected without them
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,10 @@ def linear(task: Task, name: str) -> Learner:
     has_evidence = table.has_row
     if name in task.inputs.by_place:
         has_evidence = has_evidence & task.inputs.is_connected_to(task.known)
+    if name == "structural" and task.inputs.is_auto:
+        # Having no edges tells something only if enough known nodes have none.
+        is_linked = task.inputs.links.degrees() > 0
+        has_evidence = has_evidence & (is_linked | ((~is_linked[task.known]).sum() >= DOUBT))
 
     def predict(train: Array) -> Array:
         scores = ridge.predict(task.known[train], task.targets[train], slice(None))

@@ -16,7 +16,6 @@ from hopkit.engine.runner import each
 from hopkit.tasks.blending import Mixture, Prior, fit_mixture, shares_of
 from hopkit.tasks.metrics import micro_f1, top_labels
 from hopkit.tasks.nodes import learners
-from hopkit.tasks.nodes.inputs import OWN_ATTRIBUTES
 from hopkit.tasks.nodes.learners import Learner, Task
 from hopkit.tasks.nodes.ridge import Table
 
@@ -24,7 +23,7 @@ FOR_CLASSES, FOR_NUMBERS = Prior(2.0, 0.5, 10.0), Prior(1.0, 0.5, 10.0)
 CHARGE = 2.5  # in log likelihood, for one more learner
 CLEAR = 2.0  # standard errors
 MOST_CELLS = 1_000_000  # of validation scores
-SELF_TRAINING, SMOOTHING, STRUCTURAL = "self-training", "correct and smooth", "structural"
+SELF_TRAINING, SMOOTHING = "self-training", "correct and smooth"
 
 
 class Solution(NamedTuple):
@@ -82,8 +81,6 @@ def solve(task: Task, estimator: Any = None) -> Solution:
     everything = np.ones(len(task.known), np.bool_)
     predictions = mixture.predict([pool[name].predict(everything) for name in final])
     has_evidence = _any_evidence([pool[name] for name in final])
-    if task.inputs.is_auto and len(chosen) and OWN_ATTRIBUTES not in pool:
-        has_evidence &= task.inputs.links.degrees() > 0
     predictions[~has_evidence] = task.y.mean(axis=0)
     chosen = list(dict.fromkeys(chosen + final))
     trials = {name: ([name], own) for name, own in alone.items()} | {"combined": (final, mixture)}

@@ -1,0 +1,46 @@
+"""Graph files that are no plain table. Each reader gives a `Listing`."""
+
+import re
+from collections.abc import Callable
+
+from hopkit.io.formats import counted, lists, nested
+from hopkit.io.formats.listing import Listing
+from hopkit.io.formats.pajek import read_pajek
+from hopkit.io.formats.xml import read_xml
+
+OPENING = 100_000  # bytes that may show the format
+
+# Each takes UTF-8.
+READERS: dict[str, Callable[[bytes], Listing]] = {
+    "graphml": lambda text: read_xml(text, "utf-8"),
+    "gexf": lambda text: read_xml(text, "utf-8"),
+    "gml": lambda text: nested.read_gml(text.decode()),
+    "json": lambda text: nested.read_json(text.decode()),
+    "pajek": read_pajek,
+    "mtx": counted.read_mtx,
+    "dimacs": counted.read_dimacs,
+    "konect": counted.read_konect,
+    "metis": lists.read_metis,
+    "adjlist": lists.read_adjacency_lists,
+    "sif": lists.read_sif,
+}
+_SIGNATURES = {
+    "graphml": re.compile(rb"\s*+<(\?xml|graphml|gexf)\b"),
+    "gml": re.compile(rb"(\s*+(#|Creator|Version)[^\n]*+)*+\s*+graph\s*+\["),
+    "json": re.compile(rb'\s*+\{\s*+"(directed|multigraph|graph|nodes|links|edges)"\s*+:'),
+    "pajek": re.compile(rb"(?i)(\s*+%[^\n]*+)*+\s*+\*(vertices[ \t]+\d|network\b)"),
+    "mtx": counted.MATRIX_MARKET,
+    "dimacs": counted.DIMACS,
+    "konect": counted.KONECT,
+}
+
+
+def format_of(text: bytes, by_suffix: str) -> str:
+    """A format's own opening beats the file's name."""
+    opening = text[:OPENING]
+    for name, signature in _SIGNATURES.items():
+        if signature.match(opening):
+            return name
+    if by_suffix == "pajek" and b"*" not in opening:  # edge lists are called .net too
+        return "text"
+    return "adjlist" if by_suffix == "text" and lists.looks_like_lists(opening) else by_suffix
