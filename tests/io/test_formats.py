@@ -81,9 +81,28 @@ def test_a_matrix_may_be_directed_half_filled_or_have_two_sides(read):
     assert pairs(read(",a,b,c / a,0,1,0 / b,0,0,1 / c,0,0,0")) == [("a", "b"), ("b", "c")]
     assert read(",a,b,c / a,0,1,0 / b,0,0,1 / c,0,0,0").directed
     assert read(",a,b,c / a,,1,0 / b,,,1 / c,,,").kind == "undirected"
-    sided = read(",x,y,z / a,1,0,1 / b,0,1,0", format="matrix")
+    sided = read(",x,y,z / a,1,0,1 / b,0,1,0")
     assert sided.bipartite
     assert pairs(sided) == [("a", "x"), ("a", "z"), ("b", "y")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",A,B,C / a,0,2,0 / b,2,0,3 / c,0,3,0",
+        "name,c,b,a, / a,0,2,0, / b,3,0,2, / c,0,3,0,",
+        ",a,b,c,Total / a,0,2,0,2 / b,2,0,3,5 / c,0,3,0,3 / Total,2,5,3,10",
+    ],
+)
+def test_a_matrix_as_people_type_it(read, text):
+    assert read(text).edges.to_numpy().tolist() == [["a", "b", 2], ["b", "c", 3]]
+    with pytest.raises(hk.HopkitError, match="'cc'.* not as both"):
+        read(text.replace("/ c,", "/ cc,"))
+
+
+def test_a_row_of_totals_is_no_node(read, write):
+    path = write("node,age,note / a,1.5,x / b,2,y / Total,3.5,", "t.csv")
+    assert hk.read_targets(path, read("a b / b c")).to_dict() == {"age": {"a": 1.5, "b": 2}}
 
 
 PUBLIC = """graphml/got-network.graphml 107 352 / graphml/political-books-network.graphml 105 441 /

@@ -108,6 +108,7 @@ def _content(
         with _naming(path):
             return read_xml(text, None)
     is_workbook, text = text.startswith(WORKBOOK), as_utf8(text, path, encoding, "edges")
+    text = text if b"\n" in text else text.replace(b"\r", b"\n")
     kind = kind if format or is_workbook else format_of(text, kind)
     if kind in READERS:
         with _naming(path):

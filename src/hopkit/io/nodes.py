@@ -98,14 +98,15 @@ def read_targets(
     """As `read_labels`, for one or more columns of numbers. Rows with a gap are skipped.
 
     Args:
-        columns: By default the one with a usual name, such as label, or else all but the ids.
+        columns: By default the one with a usual name, such as label, or else all the numeric.
     """
     table = _read(path, graph, header, encoding, (node, *(columns or [])))
     places = [_find(table, column, "target") for column in columns or []]
     ids_at = _id_column(table.names, *places[:1]) if node is None else _find(table, node, "node")
     free = [at for at, name in enumerate(table.names) if at != ids_at and not is_row_number(name)]
     free = [at for at in free if folded(table.names[at]) != "side"]
-    places = places or [at for at in free if folded(table.names[at]) in LABELS - {"y"}][:1] or free
+    places = places or [at for at in free if folded(table.names[at]) in LABELS - {"y"}][:1]
+    places = places or [at for at in free if table.is_numeric(at)] or free
     targets = pd.DataFrame({table.names[at]: table.numbers(at) for at in places})
     targets = targets.set_axis(_ids(table, ids_at, graph)).dropna()
     if targets.empty:
@@ -189,7 +190,7 @@ def _read(
         raise undecided_header(
             rows, f"{remedy} do for edges" if picks else "name its id column node"
         )
-    return text_table(rows, header)
+    return text_table(rows, header).without_total(0, is_node)
 
 
 def _find(table: Table, pick: Column, role: str) -> int:

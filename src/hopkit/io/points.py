@@ -42,22 +42,20 @@ def read_points(
             first[-3:] == [str(len(first) - at) for at in (4, 3, 2)] or folded(first[0]) == "node"
         )
         is_header = is_numbered or not any(map(NUMBER.fullmatch, first))
-        table = text_table(rows, is_header if header is None else header)
+        table = text_table(rows, is_header if header is None else header).without_total(0)
     names = table.names
-    is_numeric = [table.values(at, quantity=True).dtype.kind in "iuf" for at in range(len(names))]
     places = [find_column(names, name, "coordinate") for name in columns or []] or _usual(names)
     ids_at = id_column(names)
     is_named = is_row_number(names[0]) or folded(names[0]).endswith("id")
-    if ids_at is None and 0 not in places and (is_named or not is_numeric[0] or _is_serial(table)):
+    if (
+        ids_at is None
+        and 0 not in places
+        and (is_named or not table.is_numeric(0) or _is_serial(table))
+    ):
         ids_at = 0
     if not places:
         places = [at for at, name in enumerate(names) if at != ids_at and not is_row_number(name)]
-        places = [
-            at
-            for at in places
-            if is_numeric[at]
-            or pd.to_numeric(table.values(at), errors="coerce").notna().mean() >= 0.5
-        ]
+        places = [at for at in places if table.is_numeric(at)]
     if not places or not len(table):
         raise HopkitError(f"{path} has no coordinates")
     points = pd.DataFrame({names[at]: table.numbers(at) for at in places})

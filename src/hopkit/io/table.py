@@ -21,6 +21,8 @@ from hopkit.io.layout import NUMBER, SAMPLE_ROWS
 from hopkit.io.text import TextRows
 from hopkit.store.atomic import PathLike
 
+TOTALS = {"total", "totals", "grand total"}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -32,6 +34,15 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def without_total(
+        self, at: int, is_node: Callable[[str], bool] = lambda cell: False
+    ) -> "Table":
+        """A spreadsheet's last row may add up the others."""
+        last = str(self.columns[at][-1].as_py()) if len(self) else ""
+        if last.casefold() not in TOTALS or is_node(last):
+            return self
+        return replace(self, columns=[column[:-1] for column in self.columns])
 
     def with_reverses(self, wanted: Any, first: int, second: int) -> "Table":
         """Some rows once more, with two columns swapped if they differ."""
@@ -50,6 +61,11 @@ class Table:
         if self.separator is None:
             return self.columns[at].to_pandas()
         return typed(self.columns[at], self.separator, quantity=quantity)
+
+    def is_numeric(self, at: int) -> bool:
+        """Whether most of a column is numbers."""
+        values = self.values(at, quantity=True)
+        return bool(2 * pd.to_numeric(values, errors="coerce").count() > values.count())
 
     def numbers(self, at: int) -> Array:
         """With NaN for an empty cell. Other text is an error."""

@@ -93,7 +93,7 @@ def _counts(text: bytes, least: int = 1) -> re.Match[bytes] | None:
 def _text(path: PathLike, encoding: str | None) -> Table:
     text = read_utf8(path, encoding)
     if (counts := _counts(text)) is None:
-        rows = TextRows(text, str(path), lambda row: False)
+        rows = TextRows(text, str(path), lambda row: row[0] in ("side", "node"))
         first = rows.layout.first_row
         is_header = first[1:3] == ["0", "1"] or not re.match(r"[-+.\d]", first[-1])
         return text_table(rows, is_header or first[0] in ("side", "node"))

@@ -14,7 +14,7 @@ COSTS = {
     "clustering": (15, "wedges"),
     "average_clustering": (15, "wedges"),
     "transitivity": (15, "wedges"),
-    "triangles": (2, "wedges"),
+    "triangles": (5, "wedges"),
     "triadic_census": (200, "wedges"),
     "core_number": (200, "slots"),
     "louvain_communities": (3000, "slots"),

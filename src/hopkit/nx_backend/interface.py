@@ -11,7 +11,7 @@ import networkx as nx
 from hopkit.nx_backend import COSTS
 
 # Nanoseconds that hopkit needs: to start, to load one function, for a call, and to convert a slot.
-START, LOAD, CALL, CONVERT = 2e9, 3e8, 3e6, 250
+START, LOAD, CALL, CONVERT = 2e9, 3e8, 3e6, 100
 USUAL_ITERATIONS = 100
 DIFFERENCES = {
     "test_closeness_centrality.test_incremental": "the last bit of a score may differ",

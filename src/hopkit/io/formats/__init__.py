@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable
 
-from hopkit.io.formats import counted, lists, nested
+from hopkit.io.formats import counted, lists
+from hopkit.io.formats.gml import read_gml
 from hopkit.io.formats.listing import Listing
+from hopkit.io.formats.node_link import read_json
 from hopkit.io.formats.pajek import read_pajek
 from hopkit.io.formats.xml import read_xml
 
@@ -14,8 +16,8 @@ OPENING = 100_000  # bytes that may show the format
 READERS: dict[str, Callable[[bytes], Listing]] = {
     "graphml": lambda text: read_xml(text, "utf-8"),
     "gexf": lambda text: read_xml(text, "utf-8"),
-    "gml": lambda text: nested.read_gml(text.decode()),
-    "json": lambda text: nested.read_json(text.decode()),
+    "gml": read_gml,
+    "json": read_json,
     "pajek": read_pajek,
     "mtx": counted.read_mtx,
     "dimacs": counted.read_dimacs,

@@ -12,9 +12,10 @@ from hopkit.errors import HopkitError
 from hopkit.graph.columns import edge_roles, position_of
 from hopkit.graph.frames import from_positions
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import SIDES, as_index, intern, some_of, two_sided
+from hopkit.graph.ids import SIDES, as_index, intern, locate, some_of, two_sided
 from hopkit.io.cells import id_cells
 
+DEEPEST = 200  # levels of elements or brackets
 MOST_IMPLIED = 10_000_000  # nodes that only a header's count speaks of
 
 
@@ -41,6 +42,38 @@ class Listing:
         firsts, seconds = np.split(codes[len(declared) :], 2)
         return cls(ids, firsts, seconds, **rest)
 
+    @classmethod
+    def of_tables(
+        cls, nodes: pd.DataFrame, edges: pd.DataFrame, key: str, directed: bool
+    ) -> "Listing":
+        """If any node is declared, under `key`, then all must be."""
+
+        def taken(table: pd.DataFrame, name: str) -> pd.Index:
+            if len(table) and (name not in table or table[name].isna().any()):
+                raise HopkitError(f"a node or an edge lacks its {name}")
+            return as_index(table.pop(name) if name in table else [])
+
+        ids, sources, targets = taken(nodes, key), taken(edges, "source"), taken(edges, "target")
+        if not len(ids) or not ids.is_unique:
+            lists = ids.tolist(), sources.tolist(), targets.tolist()
+            return cls.of_names(*lists, directed=directed, edges=edges)
+        firsts, seconds = locate(ids, sources), locate(ids, targets)
+        for names in (sources[firsts < 0], targets[seconds < 0]):
+            if len(names):
+                raise HopkitError(f"an edge names {some_of(names)}, which is no node")
+        return cls(ids, firsts, seconds, directed, nodes, edges)
+
+    def named_by(self, column: str) -> "Listing":
+        """Labels serve as ids if every node has its own."""
+        if column not in self.nodes:
+            return self
+        labels = self.nodes[column]
+        is_plain = labels.dtype != object or not labels.map(type).isin([list, dict]).any()
+        keys = pd.DataFrame({"label": labels, "side": np.arange(len(labels)) < (self.n_first or 0)})
+        if not is_plain or labels.isna().any() or (labels == "").any() or keys.duplicated().any():
+            return self
+        return replace(self, ids=as_index(labels), nodes=self.nodes.drop(columns=column))
+
 
 def numbered(n: int, n_mentions: int) -> Array:
     """The ids 1 to n, unless a header claims far more than the file could speak of."""
@@ -55,8 +88,8 @@ def numbered(n: int, n_mentions: int) -> Array:
 def positions(numbers: Any, n: int) -> Array:
     """Node numbers from 1, as positions."""
     numbers = np.asarray(numbers)
-    if (is_bad := ~((numbers >= 1) & (numbers <= n) & (numbers % 1 == 0))).any():
-        raise HopkitError(f"{numbers[is_bad][0]:.0f} is not a node number from 1 to {n:,}")
+    if (is_bad := ~((numbers >= 1) & (numbers <= n) & (np.floor(numbers) == numbers))).any():
+        raise HopkitError(f"{numbers[is_bad][0]:.12g} is not a node number from 1 to {n:,}")
     return np.asarray(numbers, np.int64) - 1
 
 
@@ -69,6 +102,8 @@ def assemble(
     duplicates: str,
 ) -> Graph:
     ends, edges = np.array([listing.sources, listing.targets], np.int64), listing.edges
+    if not len(listing.ids):
+        raise HopkitError("it has no nodes")
     if directed is None:
         directed = bool(np.any(listing.directed))
     if directed and (
@@ -169,17 +204,3 @@ def _sorted(names: Any) -> tuple[pd.Index, Array]:
             f"the node {some_of(index[pd.Index(places).duplicated()])} is declared twice"
         )
     return ids, places
-
-
-def names_or_numbers(
-    labels: pd.Series, numbers: Any, n_first: int | None = None
-) -> tuple[Any, bool]:
-    """Labels serve as ids if every node has its own."""
-    keys = pd.DataFrame({"label": labels, "side": np.arange(len(labels)) < (n_first or 0)})
-    are_ids = bool(
-        len(labels)
-        and labels.notna().all()
-        and (labels != "").all()
-        and not keys.duplicated().any()
-    )
-    return as_index(labels.tolist() if are_ids else numbers), are_ids

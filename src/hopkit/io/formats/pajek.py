@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from hopkit.arrays import Array
 from hopkit.errors import HopkitError
-from hopkit.io.formats.listing import Listing, names_or_numbers, numbered, positions
+from hopkit.io.formats.listing import Listing, numbered, positions
 from hopkit.io.formats.words import Words, lines_of
 
-_HEADING = re.compile(rb"(?m)^[ \t]*\*([A-Za-z]+)([^\r\n]*)")
+_HEADING = re.compile(rb"\n[ \t]*\*([A-Za-z]+)([^\r\n]*)")
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _VERTEX = (
     r'^(?P<number>\d+)(?:\s+(?:"(?P<quoted>[^"]*)"|(?P<bare>\S+)))?'
@@ -21,7 +20,7 @@ _VERTEX = (
 
 
 def read_pajek(text: bytes) -> Listing:
-    pieces = _HEADING.split(text)
+    pieces = _HEADING.split(b"\n" + text)
     sections = [
         (kind.decode().lower(), rest.decode(), body)
         for kind, rest, body in zip(*[iter(pieces[1:])] * 3, strict=True)
@@ -36,7 +35,8 @@ def read_pajek(text: bytes) -> Listing:
         int(counts[1]),
         int(counts[2]) if counts[2] and 0 < int(counts[2]) < int(counts[1]) else None,
     )
-    ids, nodes = _vertices(lines_of(sections[0][2], "%|$"), numbered(n, len(text)), n_first)
+    ids = numbered(n, len(text))
+    nodes = _vertices(lines_of(sections[0][2], "%|$"), n)
     parts = [
         pd.DataFrame({"source": np.zeros(0, int), "target": np.zeros(0, int), "directed": False})
     ]
@@ -53,15 +53,17 @@ def read_pajek(text: bytes) -> Listing:
     )
     if "weight" in edges and (edges["weight"].fillna(1) == 1).all():
         del edges["weight"]
-    return Listing(ids, sources, targets, directed & (n_first is None), nodes, edges, n_first)
+    return Listing(
+        ids, sources, targets, directed & (n_first is None), nodes, edges, n_first
+    ).named_by("label")
 
 
-def _vertices(lines: Any, numbers: Array, n_first: int | None) -> tuple[Any, pd.DataFrame]:
+def _vertices(lines: Any, n: int) -> pd.DataFrame:
     found = pc.extract_regex(lines, _VERTEX)
     if found.null_count:
         raise HopkitError(f"{lines.filter(found.is_null())[0].as_py()[:40]!r} is not a vertex")
     table = pd.DataFrame({field.name: found.field(field.name).to_pandas() for field in found.type})
-    table.index = positions(table["number"].astype(float), len(numbers))
+    table.index = positions(table["number"].astype(float), n)
     if not table.index.is_unique:
         raise HopkitError(
             f"the vertex {table.index[table.index.duplicated()][0] + 1} is declared twice"
@@ -69,11 +71,10 @@ def _vertices(lines: Any, numbers: Array, n_first: int | None) -> tuple[Any, pd.
     nodes = table[["x", "y"]].replace("", None).astype(np.float64)
     nodes["label"] = (table["quoted"] + table["bare"]).replace("", None)
     if not len(table):
-        return numbers, pd.DataFrame()
-    nodes = nodes.reindex(range(len(numbers)))
-    ids, are_ids = names_or_numbers(nodes["label"], numbers, n_first)
-    nodes = nodes.drop(columns=["label"] * are_ids).dropna(axis=1, how="all")
-    return ids, nodes.loc[:, [name == "label" or nodes[name].any() for name in nodes]]
+        return pd.DataFrame()
+    nodes = nodes.reindex(range(n))
+    nodes = nodes.dropna(axis=1, how="all")
+    return nodes.loc[:, [name == "label" or nodes[name].any() for name in nodes]]
 
 
 def _edges(kind: str, words: Words, n: int, n_first: int | None) -> pd.DataFrame:

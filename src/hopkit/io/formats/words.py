@@ -12,8 +12,7 @@ from hopkit.errors import HopkitError
 
 def lines_of(text: bytes, comment: str = "") -> Any:
     """Without blanks around them, and without those that match `comment`."""
-    ending = "\n" if b"\n" in text else "\r"
-    lines = pc.split_pattern(pa.array([text], pa.large_binary()).cast(pa.large_string()), ending)
+    lines = pc.split_pattern(pa.array([text], pa.large_binary()).cast(pa.large_string()), "\n")
     lines = pc.ascii_trim_whitespace(lines.flatten())
     return (
         lines.filter(pc.invert(pc.match_substring_regex(lines, f"^({comment})")))

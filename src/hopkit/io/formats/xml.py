@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hopkit.errors import HopkitError
-from hopkit.io.formats.listing import Listing
+from hopkit.io.formats.listing import DEEPEST, Listing
 
-DEEPEST = 200
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
