@@ -107,7 +107,7 @@ def rows():
 
 
 def igraph_propagation(g):
-    return g.community_label_propagation(variant="fast").membership
+    return g.community_label_propagation().membership
 
 
 def igraph_triads(g):

@@ -37,5 +37,6 @@ def rows():
             ["predict-nodes", lastfm, "--labels", lastfm.with_name("target.csv")],
         ),
         "embed, BlogCatalog": (["embed", datasets.DATA / datasets.FILES["BlogCatalog"]],),
+        "report, Slashdot": (["report", datasets.DATA / datasets.FILES["Slashdot"]],),
     }
     return [Row(name, {"hopkit": command}, case) for name, case in cases.items()]

@@ -86,6 +86,8 @@ def test_cloning_parameters_pickling_and_saving(name, tmp_path):
         own.output(model)
     assert model.fit(own.X, own.y) is model
     assert model.get_params() == before
+    assert repr(model).startswith(f"{clone(model)!r}\n  ")
+    assert "<table>" in model._repr_mimebundle_()["text/html"]
     assert not [x for x in vars(clone(model)) if x.endswith("_")]
     model.save(tmp_path / "m.hopkit")
     twins = pickle.loads(pickle.dumps(model)), hk.load(tmp_path / "m.hopkit")

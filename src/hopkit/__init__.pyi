@@ -1,3 +1,4 @@
+from . import plot as plot
 from .communities.census import graphlet_counts as graphlet_counts
 from .communities.census import triad_census as triad_census
 from .communities.dense import densest_subgraph as densest_subgraph
@@ -119,6 +120,7 @@ from .nodes.truss import truss_number as truss_number
 from .nodes.typed import degree_by_type as degree_by_type
 from .nodes.typed import neighbors_by_type as neighbors_by_type
 from .registry import list_measures as list_measures
+from .report.page import write_report as write_report
 from .store.models import load as load
 from .tasks.graphs.estimators import GraphClassifier as GraphClassifier
 from .tasks.graphs.estimators import GraphRegressor as GraphRegressor

@@ -96,8 +96,77 @@ def test_a_matrix_may_be_directed_half_filled_or_have_two_sides(read):
 )
 def test_a_matrix_as_people_type_it(read, text):
     assert read(text).edges.to_numpy().tolist() == [["a", "b", 2], ["b", "c", 3]]
-    with pytest.raises(hk.HopkitError, match="'cc'.* not as both"):
+    with pytest.raises(hk.HopkitError, match=r"'cc'.* not as both"):
         read(text.replace("/ c,", "/ cc,"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,2,3 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1 / 0,0,1,0",
+        "A,B,C,D / 0,1,1,0 / 1,0,1,0 / 1,1,0,1 / 0,0,1,0",
+        "0 1 1 0 / 1 0 1 0 / 1 1 0 1 / 0 0 1 0",
+        '"","V1","V2","V3","V4" / "1",0,1,1,0 / "2",1,0,1,0 / "3",1,1,0,1 / "4",0,0,1,0',
+        '"a" "b" "c" "d" / "a" 0 1 1 0 / "b" 1 0 1 0 / "c" 1 1 0 1 / "d" 0 0 1 0',
+        ",a,b,c,d / a,,x,x, / b,x,,x, / c,True,True,False,True / d,,,x,",
+        '{"elements": [{"data": {"source": 1, "target": 2}}, {"data": {"source": 1, "target": 3}},'
+        '{"data": {"source": 2, "target": 3}}, {"data": {"source": 3, "target": 4}}]}',
+        '{"edges": [["a", "b"], ["a", "c"], ["b", "c"], ["c", "d"]]}',
+        ",ego,alter / e1,1,2 / e2,1,3 / e3,2,3 / e4,3,4",
+    ],
+)
+def test_one_graph_as_many_tools_write_it(read, text):
+    assert read(text).to_scipy().toarray().tolist() == [
+        [0, 1, 1, 0],
+        [1, 0, 1, 0],
+        [1, 1, 0, 1],
+        [0, 0, 1, 0],
+    ]
+
+
+def test_a_matrix_with_names_on_the_left_only(read):
+    text = nx.to_pandas_adjacency(nx.path_graph(7), dtype=int).to_csv(header=False)
+    assert pairs(read(text)) == [(at, at + 1) for at in range(6)]
+
+
+def test_other_tools_habits(write, tmp_path):
+    network = nx.DiGraph()
+    network.add_edge("a", "b", type="friend", time="slow", tags=["x", "y"])
+    nx.write_gml(network, tmp_path / "g.gml")
+    assert hk.read_graph(tmp_path / "g.gml").edges.iloc[0].tolist() == [
+        "a",
+        "b",
+        "friend",
+        "slow",
+        ["x", "y"],
+    ]
+    del network.edges["a", "b"]["tags"]
+    nx.write_gexf(network, tmp_path / "g.gexf")
+    assert (g := hk.read_graph(tmp_path / "g.gexf")).directed
+    assert g.edges["type"].tolist() == ["friend"]
+    drawn = '<data key="d"><y:NodeLabel>Ann<y:LabelModel><y:M/></y:LabelModel></y:NodeLabel></data>'
+    path = write(f'<graphml><graph><node id="n0">{drawn}</node></graph></graphml>', "y.graphml")
+    assert hk.read_graph(path).nodes["label"].tolist() == ["Ann"]
+    assert pairs(hk.read_graph(write("#note / a -> b c # friends", "g.adj"))) == [
+        ("a", "b"),
+        ("a", "c"),
+    ]
+    gephi = pd.DataFrame({"Source": [1, 2], "Target": [2, 1], "Type": ["Directed", None]})
+    assert hk.as_graph(gephi).n_edges == 2
+
+
+def test_columns_of_one_name_are_all_kept(tmp_path):
+    g = hk.from_scipy(np.zeros((2, 2)))
+    hk.write_graph(
+        g,
+        tmp_path / "g.xlsx",
+        nodes=[pd.Series([5, 6], name="node"), pd.Series([1, 2]), pd.Series([3, 4])],
+    )
+    assert hk.read_graph(tmp_path / "g.xlsx").nodes.to_dict("list") == {
+        "node_2": [5, 6],
+        "value": [1, 2],
+        "value_2": [3, 4],
+    }
 
 
 def test_a_row_of_totals_is_no_node(read, write):
@@ -211,7 +280,7 @@ def test_a_workbook_as_people_fill_it(tmp_path):
 ENTITIES = '<!DOCTYPE g [<!ENTITY a "b">]><graphml><graph><node id="&a;"/></graph></graphml>'
 REFUSED = [
     ("g.graphml", ENTITIES, "entities are not expanded"),
-    ("g.graphml", "<a>" * 300, "nested past"),
+    ("g.graphml", "<graphml>" * 300, "nested past"),
     ("g.gml", "graph [" + "a [" * 300, "nested past"),
     ("g.json", "[" * 200_000, "nested too deeply"),
     ("g.net", "*Vertices 2000000000\n*Edges\n1 2", "claims 2,000,000,000"),
@@ -222,6 +291,8 @@ REFUSED = [
     ("g.gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "is no node"),
     ("g.net", "*Vertices 2\n*Edges\n1 3", "3 is not a node number"),
     ("g.xlsx", "PK\x03\x04 and no more", "as an xlsx workbook"),
+    ("g.xml", '<?xml version="1.0"?><graph directed="1"/>', "not GraphML or GEXF"),
+    ("g.adjlist", "a 1\nb {}\n", "multiline"),
     ("g.zip", "", "unzip"),
 ]
 

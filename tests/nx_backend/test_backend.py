@@ -42,6 +42,13 @@ def test_a_changed_graph_gives_a_changed_result():
         assert nx.pagerank(network, backend="hopkit") == pytest.approx(nx.pagerank(network), 1e-3)
 
 
+def test_a_view_follows_its_graph():
+    view = (network := nx.path_graph(4)).subgraph([0, 1, 2])
+    assert nx.closeness_centrality(view, backend="hopkit")[0] > 0
+    network.remove_edge(0, 1)
+    assert nx.closeness_centrality(view, backend="hopkit")[0] == 0
+
+
 def test_what_is_declined_is_left_to_networkx():
     with pytest.raises(NotImplementedError):
         nx.pagerank(nx.MultiGraph([(0, 1)]), backend="hopkit")

@@ -15,6 +15,7 @@ from hopkit.cli.options import (
     check_output,
     configure,
 )
+from hopkit.cli.report import check_report, write_run
 from hopkit.cli.summary import Summary, counted, describe_scores
 from hopkit.errors import HopkitError
 
@@ -128,6 +129,7 @@ def predict_graphs(
     *,
     output: Output = None,
     save: Path | None = None,
+    report: Path | None = None,
     substructures: Path | None = None,
     task: Literal["auto", "label", "number", "sign"] = "auto",
     n_folds: int = 10,
@@ -143,6 +145,7 @@ def predict_graphs(
         graphs: A TU folder, a table of SMILES, or a table of edges with a graph column.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout if there is no --save.
         save: A .hopkit file for the model, which `hopkit apply` takes.
+        report: A .html file to write, with the score and the substructures.
         substructures: A table to write the patterns that pass false-discovery control to.
         task: As in predict-edges.
         n_folds: Folds of the outer cross-validation.
@@ -160,6 +163,7 @@ def predict_graphs(
     ):
         check_output(path, suffixes, graphs, reading.nodes)
     check_distinct(output, substructures)
+    check_report(report, graphs)
     with running.applied():
         found, given, summary = reading.read(graphs)
         if given is None:
@@ -186,6 +190,7 @@ def predict_graphs(
         label=given.name,
         attributes=model.attributes_,
     )
+    read = list(summary.lines)
     summary.add(f"Chose {model.method_}.", method=model.method_, n_substructures=len(patterns))
     describe_scores(summary, scores, min(n_folds, len(known)))
     summary.add(f"Substructures that pass false-discovery control at 5%: {len(patterns):,}.")
@@ -194,6 +199,12 @@ def predict_graphs(
         summary.add(f"  {row['pattern']}: {effect}, in {counted(row['support'], 'graph')}")
     summary.wrote(counted(len(table), "row"), output)
     summary.saved(save)
+    if report:
+        from hopkit.report.predictions import cross_validation, graph_reasons, set_shape
+
+        tuning = "The whole choice of model was made anew in each fold."
+        results = [cross_validation(scores, "graphs", tuning), graph_reasons(model, patterns)]
+        write_run(report, graphs, summary, read, results, [set_shape(found)])
     summary.show(running.json)
 
 

@@ -17,9 +17,11 @@ from hopkit.cli.features import features, measures, orbits
 from hopkit.cli.generate import generate
 from hopkit.cli.graph_sets import kernel, predict_graphs
 from hopkit.cli.info import info
+from hopkit.cli.options import ARGUMENTS
 from hopkit.cli.predict_edges import predict_edges
 from hopkit.cli.predict_links import predict_links, recommend
 from hopkit.cli.predict_nodes import predict_nodes
+from hopkit.cli.report import report
 from hopkit.cli.similar import similar
 from hopkit.cli.warmup import warmup
 from hopkit.errors import HopkitError
@@ -37,6 +39,7 @@ COMMANDS: list[Callable[..., None]] = [
     predict_edges,
     predict_graphs,
     apply,
+    report,
     embed,
     walks,
     features,
@@ -57,6 +60,7 @@ for order, command in enumerate(COMMANDS):
 
 def run_command(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
+    ARGUMENTS.set(list(arguments))
     try:
         app(list(arguments), print_error=False, exit_on_error=False)
     except (HopkitError, CycloptsError) as error:

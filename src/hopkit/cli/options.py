@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,6 +15,8 @@ from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     from hopkit.graph.graph import Graph
+
+ARGUMENTS: ContextVar[list[str]] = ContextVar("arguments")  # of the command that is running
 
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]

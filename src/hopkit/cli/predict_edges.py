@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
+from hopkit.cli.report import check_report, write_run
 from hopkit.cli.summary import counted, describe_scores, summarise_graph
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def predict_edges(
     label: str,
     output: Output = None,
     save: Path | None = None,
+    report: Path | None = None,
     pairs: Path | None = None,
     edges: Path | None = None,
     task: Literal["auto", "label", "number", "sign"] = "auto",
@@ -37,6 +39,7 @@ def predict_edges(
         label: The column of labels or numbers.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
         save: A .hopkit file for the model, which `hopkit apply` takes.
+        report: A .html file to write, with the score, the reasons and the graph.
         pairs: A table of further pairs to predict.
         edges: The graph to learn from, if it is not the table's own pairs.
         task: sign predicts whether a number is above 0. By default, numbers with a fraction or over
@@ -52,6 +55,7 @@ def predict_edges(
 
     check_output(output, TABLE_SUFFIXES, table, pairs, edges, reading.nodes)
     check_output(save, [".hopkit"], table, pairs, edges)
+    check_report(report, table, pairs, edges)
     layout = ("source", "target", "header", "format", "encoding")
     with running.applied():
         own = {name: getattr(reading, name) for name in (layout[-1:] if edges else layout)}
@@ -78,6 +82,7 @@ def predict_edges(
         task="number" if is_number else "label",
         n_predicted=n_predicted,
     )
+    read = list(summary.lines)
     describe_scores(summary, scores, min(n_folds, len(known)))
     if not n_predicted:
         summary.add(
@@ -85,6 +90,16 @@ def predict_edges(
         )
     summary.wrote(f"the known pairs and {counted(n_predicted, 'predicted pair')}", output)
     summary.saved(save)
+    if report:
+        from hopkit.report.overview import graph_sections
+        from hopkit.report.predictions import cross_validation, pair_reasons
+
+        tuning = "A pair, its repeats and its reverse shared a fold."
+        with running.applied():
+            results = [cross_validation(scores, "pairs", tuning), pair_reasons(graph, result)]
+            write_run(
+                report, table, summary, read, results, graph_sections(graph, running.random_state)
+            )
     summary.show(running.json)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, Switch, check_output
+from hopkit.cli.report import check_report, write_run
 from hopkit.cli.summary import Summary, counted, summarise_graph
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Listing:
     "The ids to make lists for. By default, all."
     save: Path | None = None
     "A .hopkit file for the model, which `hopkit apply` takes."
+    report: Path | None = None
+    "A .html file to write, with the score, the reasons and the graph."
     overall: Switch = False
     "One list for the whole graph."
     rating: str | None = None
@@ -125,6 +128,7 @@ def _suggest(
 
     check_output(output, TABLE_SUFFIXES, edges, listing.names, reading.nodes)
     check_output(listing.save, [".hopkit"], edges)
+    check_report(listing.report, edges)
     check_count("--top", top)
     with running.applied():
         graph = reading.read(edges)
@@ -145,10 +149,19 @@ def _suggest(
             "--min-rating changes that.",
             min_rating=model.min_rating_,
         )
+    read = list(summary.lines)
     _describe_validation(summary, model, metric)
     _describe_lists(summary, table)
     summary.wrote(counted(len(table), "suggestion"), output)
     summary.saved(listing.save)
+    if listing.report:
+        from hopkit.report.overview import graph_sections
+        from hopkit.report.predictions import link_validation, suggestions
+
+        with running.applied():
+            results = [link_validation(model, metric), suggestions(table)]
+            about = graph_sections(graph, running.random_state)
+            write_run(listing.report, edges, summary, read, results, about)
     summary.show(running.json)
 
 
@@ -172,9 +185,9 @@ def _describe_validation(summary: Summary, model: "LinkModel", metric: str) -> N
     )
     for name, row in result.table.sort_values(metric, ascending=False).iterrows():
         mark = "chosen" if name == model.method_ else "tied with it" * (name in model.tied_)
-        summary.add(
-            f"  {name:<24}{row[metric]:.3f} +/- {row[f'{metric}_error']:.3f}  {mark}".rstrip()
-        )
+        error = row[f"{metric}_error"]
+        shown = f"+/- {error:.3f}" if error < float("inf") else "from one sample"
+        summary.add(f"  {name:<24}{row[metric]:.3f} {shown}  {mark}".rstrip())
     scored = f", by the lists of {counted(counts['n_users'], 'user')}" if metric == "ndcg" else ""
     summary.add(
         f"Scored: {counted(counts['n_pairs'], 'new pair')}{scored}. Left out: "

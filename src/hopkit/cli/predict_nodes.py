@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
+from hopkit.cli.report import check_report, write_run
 from hopkit.cli.summary import (
     Summary,
     counted,
@@ -25,6 +26,7 @@ def predict_nodes(
     labels: Path,
     output: Output = None,
     save: Path | None = None,
+    report: Path | None = None,
     attributes: Path | None = None,
     task: Literal["auto", "label", "number"] = "auto",
     label: str | None = None,
@@ -45,6 +47,7 @@ def predict_nodes(
         labels: A table of nodes and their labels. A node with several labels takes several rows.
         output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
         save: A .hopkit file for the model, which `hopkit apply` takes.
+        report: A .html file to write, with the score, the reasons and the graph.
         attributes: A table of the nodes' numbers and categories, or a Matrix Market file.
         task: By default, numbers are predicted if any has a fraction, or --label names several.
         label: The column of labels, by name or by position from 0; or of numbers, such as x,y.
@@ -59,6 +62,7 @@ def predict_nodes(
 
     check_output(output, TABLE_SUFFIXES, edges, labels, attributes, reading.nodes)
     check_output(save, [".hopkit"], edges)
+    check_report(report, edges, labels)
     with running.applied():
         graph = reading.read(edges)
         layout = {"node": node, "header": labels_header, "encoding": reading.encoding}
@@ -94,6 +98,8 @@ def predict_nodes(
     if graph.nodes.shape[1] and not attributes:
         summary.add("The nodes' other columns were not used; --attributes would use a table's.")
     describe_attributes(summary, joined, given)
+    _describe_leaks(summary, model)
+    read = list(summary.lines)
     _describe_choice(summary, model)
     describe_scores(summary, scores, n_folds)
     n_blind = table.index[~table["evidence"]].nunique()
@@ -102,7 +108,24 @@ def predict_nodes(
         summary.add(f"No evidence for {counted(n_blind, 'node')}, which got the known nodes' mean.")
     summary.wrote(f"{n_known:,} known and {counted(len(ids) - n_known, 'predicted node')}", output)
     summary.saved(save)
+    if report:
+        with running.applied():
+            write_run(
+                report, edges, summary, read, *_sections(model, scores, table, running.random_state)
+            )
     summary.show(running.json)
+
+
+def _sections(
+    model: Any, scores: "pd.DataFrame", table: "pd.DataFrame", seed: int
+) -> tuple[list[Any], list[Any]]:
+    from hopkit.report.overview import graph_sections
+    from hopkit.report.predictions import cross_validation, node_reasons
+
+    tuning = "The whole choice of model was made anew in each fold."
+    labels = table["label"][~table.index.duplicated()].rename("Label") if "label" in table else None
+    results = [cross_validation(scores, "nodes", tuning), node_reasons(model, table)]
+    return results, graph_sections(model.graph_, seed, labels)
 
 
 def _read_known(
@@ -155,11 +178,8 @@ def node_predictions(model: Any, ids: "pd.Index", known: Any = None) -> "pd.Data
     return table.set_axis(ids[table.index])
 
 
-def _describe_choice(summary: Summary, model: Any) -> None:
-    ignored, tried = (
-        model.ignored_attributes_,
-        model.scores_["score"].dropna().drop("combined", errors="ignore"),
-    )
+def _describe_leaks(summary: Summary, model: Any) -> None:
+    summary.add(ignored_attributes=(ignored := model.ignored_attributes_))
     if ignored:
         summary.add(
             f"Left out, as they could give the labels away: {', '.join(map(str, ignored))}."
@@ -169,12 +189,11 @@ def _describe_choice(summary: Summary, model: Any) -> None:
             f"Matching the labels one to one: {', '.join(map(str, model.telling_attributes_))}. "
             "If made from the labels, remove such a column, or the score means nothing."
         )
-    summary.add(
-        f"Features: {model.features_}.",
-        features=model.features_,
-        tried=tried.to_dict(),
-        ignored_attributes=ignored,
-    )
+
+
+def _describe_choice(summary: Summary, model: Any) -> None:
+    tried = model.scores_["score"].dropna().drop("combined", errors="ignore")
+    summary.add(f"Features: {model.features_}.", features=model.features_, tried=tried.to_dict())
     if len(tried) > 1:
         summary.add(
             "Each alone, in validation: "

@@ -40,6 +40,7 @@ def warmup() -> None:
         hk.nearest_nodes(hk.FastRP().fit_transform(graph))
         hk.NodeClassifier(graph).fit(graph.ids[:20], graph.ids[:20] % 2)
         hk.find_duplicates(pair)
+        hk.write_report(graph, Path(folder, "report.html"))
         hk.color_refinement(graph)
         hk.label_propagation(graph), hk.local_community(graph, 0), hk.densest_subgraph(graph)
         hk.graph_like(graph), hk.ego_networks(graph), hk.motif_instances(graph, "3-path")

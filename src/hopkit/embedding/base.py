@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described
 from hopkit.embedding.blocks import require_blocks
 from hopkit.embedding.new_nodes import extend_embedding
 from hopkit.errors import HopkitError, check_count
@@ -21,7 +22,7 @@ from hopkit.primitives.random import seed_from
 from hopkit.store.models import Saveable
 
 
-class Embedding(Saveable, BaseEstimator):  # type: ignore[misc]
+class Embedding(Described, Saveable, BaseEstimator):  # type: ignore[misc]
     @takes_graphs
     def fit_transform(self, graph: Graph, y: object = None, **options: Any) -> pd.DataFrame:
         return self.fit(graph, **options).embedding_
@@ -33,6 +34,15 @@ class Embedding(Saveable, BaseEstimator):  # type: ignore[misc]
         if is_edges or is_one_graph(nodes):
             return extend_embedding(self.embedding_, nodes, weight=self.weight)
         return self.embedding_.iloc[positions_in(self.embedding_.index, as_index(nodes))]
+
+    def _facts(self) -> dict[str, Any]:
+        return {
+            "vectors": "{:,} of {:,} numbers".format(*self.embedding_.shape),
+            "untrained": f"{(~self.trained_).sum():,}",
+        }
+
+    def _details(self) -> Any:
+        return self.embedding_
 
     def _keep(self, graph: Graph, vectors: Array, is_trained: Array) -> Self:
         self.embedding_ = pd.DataFrame(vectors, graph.ids.view(), copy=False)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described, listed
 from hopkit.embedding.attributes import Coding
 from hopkit.embedding.blocks import multiply, normalised, require_blocks, with_loops
 from hopkit.errors import HopkitError, check_count
@@ -27,7 +28,7 @@ def smoother(graph: Graph, weight: Hashable | None = "weight") -> CSR:
 
 
 @dataclass(eq=False, repr=False)
-class SGC(Saveable, BaseEstimator):  # type: ignore[misc]
+class SGC(Described, Saveable, BaseEstimator):  # type: ignore[misc]
     """The attributes times a power of the normalised adjacency matrix with self-loops.
 
     It is a graph convolution without weights (Wu et al., ICML 2019). `fit` learns only how the
@@ -92,6 +93,9 @@ class SGC(Saveable, BaseEstimator):  # type: ignore[misc]
         self, graph: Graph, y: object = None, *, attributes: Any = None
     ) -> pd.DataFrame:
         return self.fit(graph, attributes=attributes).transform(graph, attributes)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"columns": listed(self.coding_.names)}
 
     def _kept(self) -> range:
         return range(self.n_hops, self.n_hops + 1)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
 from hopkit.errors import HopkitError
@@ -53,7 +54,13 @@ def as_graph(graph: Any) -> Graph:
 
 
 def _is_matrix(table: pd.DataFrame) -> bool:
-    return len(table) == table.shape[1] and bool(table.columns.isin(table.index).all())
+    if len(table) != table.shape[1] or not table.columns.isin(table.index).all():
+        return False
+    values = table.to_numpy()
+    may_be_edges = isinstance(table.columns, pd.RangeIndex) and len(table) <= 3
+    return (
+        not may_be_edges or np.array_equal(values, values.T) or bool(np.isin(values, (0, 1)).all())
+    )
 
 
 def takes_graphs(function: Function) -> Function:

@@ -42,7 +42,8 @@ def from_igraph(graph: Any, *, weight: str | None = "weight", duplicates: str = 
 
 
 def to_igraph(graph: Graph) -> Any:
-    nodes = graph.nodes.rename(columns=str).assign(name=as_words(graph.ids))
+    nodes = graph.nodes.rename(columns=str)
+    nodes["id" if "name" in nodes else "name"] = as_words(graph.ids)
     return import_extra("igraph").Graph(
         graph.n_nodes,
         np.transpose(graph.endpoints()).tolist(),
@@ -58,6 +59,8 @@ def from_pyg(data: Any, *, directed: bool | None = None) -> Graph:
     `edge_weight` gives the weights. Tensors with a row for each node or edge become attributes,
     with columns such as x_0 and x_1 for a matrix.
     """
+    from scipy import sparse
+
     if not hasattr(data, "is_node_attr") or getattr(data, "edge_index", None) is None:
         raise HopkitError(
             "expected a PyTorch Geometric Data with an edge_index, and one kind of node"
@@ -85,7 +88,10 @@ def from_pyg(data: Any, *, directed: bool | None = None) -> Graph:
     nodes, edges = table(sorted(data.node_attrs())), table(sorted(data.edge_attrs()))
     weights = edges.pop("edge_weight").to_numpy(np.float64) if "edge_weight" in edges else None
     ids = as_index(data.ids if len(getattr(data, "ids", ())) == n else np.arange(n))
-    is_symmetric = data.is_undirected()
+    matrix = sparse.csr_array(
+        (np.ones(ends.shape[1]) if weights is None else weights + 1, ends), (n, n)
+    )
+    is_symmetric = (abs(matrix - matrix.T) > 1e-5 * abs(matrix)).nnz == 0
     kept = (ends[0] <= ends[1]) | bool(directed) | (not is_symmetric)
     made = build_graph(
         ids,

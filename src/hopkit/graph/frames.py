@@ -11,7 +11,7 @@ import pyarrow as pa
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError
 from hopkit.graph.build import build_graph
-from hopkit.graph.columns import Column, Roles, edge_roles
+from hopkit.graph.columns import Column, Roles, edge_roles, folded
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import as_index, intern, two_sided
 from hopkit.graph.times import as_times
@@ -20,7 +20,7 @@ from hopkit.graph.times import as_times
 def from_pandas(
     edges: pd.DataFrame,
     *,
-    directed: bool = False,
+    directed: bool | None = None,
     source: Column | None = None,
     target: Column | None = None,
     weight: Column | bool | None = None,
@@ -91,7 +91,7 @@ def from_columns(
     names: Sequence[Hashable],
     roles: Roles,
     *,
-    directed: bool,
+    directed: bool | None,
     bipartite: bool | None,
     duplicates: str,
     where: Callable[[int], str],
@@ -103,6 +103,19 @@ def from_columns(
     else:
         ids, (sources, targets) = intern(ends)
     ends.clear()  # the next arrays can take their memory
+    at, back = _direction_column(column_at, names, roles), np.zeros(0, np.int64)
+    if at is not None:
+        is_mutual = column_at(at).str.lower().isin(["undirected", "mutual"]).to_numpy()
+        names = [*names[:at], "", *names[at + 1 :]]  # so it is no attribute
+        if not is_mutual.all() and (directed := directed is not False):
+            back = np.flatnonzero(is_mutual & (sources != targets))
+    if len(back):
+        rows, own_column, own_where = np.append(np.arange(len(sources)), back), column_at, where
+        sources, targets = np.append(sources, targets[back]), np.append(targets, sources[back])
+        column_at, where = (
+            lambda at: own_column(at).iloc[rows].reset_index(drop=True),
+            lambda row: own_where(int(rows[row])),
+        )
     return from_positions(
         ids,
         sources,
@@ -110,10 +123,25 @@ def from_columns(
         column_at,
         names,
         roles,
-        directed=directed,
+        directed=bool(directed),
         duplicates=duplicates,
         where=where,
     )
+
+
+def _direction_column(
+    column_at: Callable[[int], pd.Series], names: Sequence[Hashable], roles: Roles
+) -> int | None:
+    """Gephi's column Type says whether each edge is directed."""
+    for at in roles.others(names):
+        if (
+            folded(names[at]) in ("type", "direction")
+            and pd.api.types.infer_dtype(column := column_at(at)) == "string"
+        ):
+            words = {word.lower() for word in column.dropna().unique()}
+            if words and words <= {"directed", "undirected", "mutual"}:
+                return at
+    return None
 
 
 def from_positions(

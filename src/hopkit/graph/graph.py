@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, frozen
+from hopkit.display import as_html, listed
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import id_column, stem
 from hopkit.graph.csr import CSR
@@ -174,11 +175,15 @@ class Graph:
             self._memos[key] = compute()
         return cast(Derived, self._memos[key])
 
-    def subgraph(self, ids: Any) -> "Graph":
-        """The graph induced by some ids or a mask, with attributes, in this graph's order."""
+    def selected(self, ids: Any) -> Array:
+        """The rising positions of some ids, or of a mask."""
         if getattr(ids, "dtype", None) == np.bool_:
             ids = (ids.index if isinstance(ids, pd.Series) else self.ids)[np.asarray(ids)]
-        kept = np.unique(self.positions(ids))
+        return np.unique(self.positions(ids))
+
+    def subgraph(self, ids: Any) -> "Graph":
+        """The graph induced by some ids or a mask, with attributes, in this graph's order."""
+        kept = self.selected(ids)
         places = np.full(self.n_nodes, -1)
         places[kept] = np.arange(len(kept))
         return self._renumbered(self.ids[kept], places)
@@ -285,7 +290,7 @@ class Graph:
         return to_networkx(self)
 
     def to_igraph(self) -> Any:
-        """With the ids as the vertices' names."""
+        """The ids become the attribute name, or id if the nodes have names already."""
         from hopkit.graph.foreign import to_igraph
 
         return to_igraph(self)
@@ -298,6 +303,13 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges, {self.kind}>"
+
+    def _repr_html_(self) -> str:
+        edges = [] if self._edge_table is None else self._edge_table.columns
+        nodes = [] if self._node_table is None else self._node_table.columns
+        facts = {"ids": some_of(self.ids, 5), "node attributes": listed(nodes)}
+        facts |= {"edge attributes": listed(edges), "merged rows": f"{self.n_merged:,}"}
+        return as_html(repr(self)[1:-1], facts)
 
     def __sklearn_clone__(self) -> Self:
         return self

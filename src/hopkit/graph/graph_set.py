@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, frozen, offsets
+from hopkit.display import as_html, listed
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 
@@ -116,6 +117,12 @@ class GraphSet:
     def __repr__(self) -> str:
         sizes = f"{self.whole.n_nodes:,} nodes, {self.whole.n_edges:,} edges"
         return f"<GraphSet: {len(self):,} graphs, {sizes}, {self.whole.kind}>"
+
+    def _repr_html_(self) -> str:
+        kinds = {"node labels": self.node_labels, "edge labels": self.edge_labels}
+        facts = {name: listed(own.names if own.exists else []) for name, own in kinds.items()}
+        sizes = pd.DataFrame({"nodes": self.n_nodes, "edges": self.n_edges}, self.ids)
+        return as_html(repr(self)[1:-1], facts, sizes)
 
 
 def _runs(bounds: Array, chosen: Array) -> tuple[Array, Array]:

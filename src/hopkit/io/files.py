@@ -33,6 +33,7 @@ TABLE_FORMATS = ("text", "parquet", "xlsx")
 FORMATS = ["text", *_SUFFIXES, "konect", "matrix"]
 _REMEDIES = {
     ".zip": "unzip it",
+    ".lgl": "save it from igraph as GraphML",
     ".xls": "save it as .xlsx",
     ".ods": "save it as .xlsx",
     ".rar": "unpack it",

@@ -29,6 +29,7 @@ from hopkit.io.writers import (
     joined_lines,
     opened,
     output_suffix,
+    unused_name,
     with_ids,
     write_rows,
 )
@@ -122,7 +123,13 @@ def _tables(given: Any) -> list[pd.DataFrame]:
     parts = [] if given is None else given if isinstance(given, list | tuple) else [given]
     if not all(isinstance(part, pd.Series | pd.DataFrame) for part in parts):
         raise HopkitError("columns to attach must be Series or DataFrames")
-    return [x.to_frame(x.name or "value") if isinstance(x, pd.Series) else x for x in parts]
+    tables = [x.to_frame(x.name or "value") if isinstance(x, pd.Series) else x for x in parts]
+    taken: dict[str, None] = {}
+    for at, table in enumerate(tables):
+        for name in table.columns:
+            taken[unused_name(str(name), taken)] = None
+        tables[at] = table.set_axis(list(taken)[len(taken) - table.shape[1] :], axis=1)
+    return tables
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from hopkit.errors import HopkitError, check_choice
-from hopkit.graph.columns import Column, edge_roles, folded
+from hopkit.graph.columns import Column, edge_roles
 from hopkit.graph.frames import as_frame, from_columns
 from hopkit.graph.graph import Graph
 from hopkit.graph.saving import load_graph
@@ -68,17 +64,20 @@ def read_graph(
         raise HopkitError(f"expected the path of a file, not a {type(path).__name__}")
     picks, kind = (source, target, weight, time), format or file_format(path)
     check_choice("format", kind, FORMATS)
+    has_nodes = kind == "xlsx" and has_sheet(read_bytes(path), str(path), "nodes")
     if kind == "hopkit" or is_container(path):
         graph = load_graph(path)
         _check_fits_saved(graph, path, directed, bipartite, *picks)
     elif isinstance(content := _content(path, format, encoding, header, picks), Table):
-        graph = _from_table(has_edges(content), picks, directed, bipartite, duplicates)
+        graph = _from_table(
+            content if has_nodes else has_edges(content), picks, directed, bipartite, duplicates
+        )
     else:
         with _naming(path):
             if source is not None or target is not None:
                 raise HopkitError("it is no table of edges, so it has no source and target to pick")
             graph = assemble(content, directed, bipartite, weight, time, duplicates)
-    if kind == "xlsx" and has_sheet(read_bytes(path), str(path), "nodes"):
+    if has_nodes:
         graph = graph.with_nodes(read_nodes(path, graph))
     if isinstance(nodes, str | os.PathLike):
         nodes = read_nodes(nodes, graph, encoding=encoding)
@@ -111,7 +110,11 @@ def _content(
     text = text if b"\n" in text else text.replace(b"\r", b"\n")
     kind = kind if format or is_workbook else format_of(text, kind)
     if kind in READERS:
-        with _naming(path):
+        with _naming(
+            f"{path}, as {kind} (--format names another)"
+            if format is None and kind != file_format(path)
+            else path
+        ):
             return READERS[kind](text)
     rows, header = edge_rows(text, str(path), header, picks)
     if kind == "matrix" or (not format and picks[:2] == (None, None) and is_matrix(rows)):
@@ -129,35 +132,16 @@ def _from_table(
 ) -> Graph:
     with _naming(table.name):
         roles = edge_roles(table.names, *picks)
-    others = roles.others(table.names)
-    if (at := next((at for at in others if _is_direction(table, at)), None)) is not None:
-        is_directed = pc.equal(pc.utf8_lower(table.columns[at]), "directed")
-        table = replace(table, names=[*table.names[:at], "", *table.names[at + 1 :]])
-        if pc.any(is_directed).as_py() and (directed := directed is not False):
-            table = table.with_reverses(pc.invert(is_directed), roles.source, roles.target)
     return from_columns(
         table.ids(roles.source, roles.target),
         lambda at: table.values(at, quantity=at in (roles.weight, roles.time)),
         table.names,
         roles,
-        directed=bool(directed),
+        directed=directed,
         bipartite=bipartite,
         duplicates=duplicates,
         where=table.where,
     )
-
-
-def _is_direction(table: Table, at: int) -> bool:
-    """Gephi's column Type says whether each edge is directed."""
-    column = table.columns[at]
-    is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-    if folded(table.names[at]) not in ("type", "direction") or not is_text:
-        return False
-    return {str(x).lower() for x in pc.unique(column).to_pylist()} <= {
-        "directed",
-        "undirected",
-        "mutual",
-    }
 
 
 def _check_fits_saved(

@@ -90,11 +90,16 @@ def find_layout(
     if below and len(fields) not in below:
         n_fields = below.most_common(1)[0][0]
         last_is_empty = not any(row[-1] for _, row in rows[first + 1 :] if len(row) == n_fields)
+        is_matrix = all(row[0] in fields for _, row in rows[first + 1 :])
         if len(fields) == n_fields + 1 and not fields[-1]:
             fields = fields[:-1]
         elif len(fields) == n_fields - 1 and last_is_empty:
             fields = [*fields, ""]
-        elif len(fields) == n_fields - 1 and line.text.startswith('"') and names_columns(fields):
+        elif (
+            len(fields) == n_fields - 1
+            and line.text.startswith('"')
+            and (names_columns(fields) or is_matrix)
+        ):
             fields = ["", *fields]  # R leaves its column of row names out of the header
         elif below.total() > 1:
             number = line_number(text, line.start)

@@ -44,19 +44,6 @@ class Table:
             return self
         return replace(self, columns=[column[:-1] for column in self.columns])
 
-    def with_reverses(self, wanted: Any, first: int, second: int) -> "Table":
-        """Some rows once more, with two columns swapped if they differ."""
-        differ = pc.not_equal(self.columns[first], self.columns[second])
-        rows, swap = np.flatnonzero(pc.and_(wanted, differ)), {first: second, second: first}
-        columns = [
-            pa.chunked_array(
-                [*column.chunks, *self.columns[swap.get(at, at)].take(rows).chunks], column.type
-            )
-            for at, column in enumerate(self.columns)
-        ]
-        origins = np.append(np.arange(len(self)), rows)
-        return replace(self, columns=columns, where=lambda row: self.where(int(origins[row])))
-
     def values(self, at: int, *, quantity: bool = False) -> pd.Series:
         if self.separator is None:
             return self.columns[at].to_pandas()
@@ -84,7 +71,7 @@ class Table:
         for column in columns:
             if isinstance(column, pa.ChunkedArray) and (row := pc.index(column, "").as_py()) >= 0:
                 raise HopkitError(f"{self.where(row)}an id is missing")
-        if len(columns) == 2 and isinstance(columns[0], pa.ChunkedArray):
+        if len(self) and len(columns) == 2 and isinstance(columns[0], pa.ChunkedArray):
             self._check_ends(*columns)
         return columns
 

@@ -6,6 +6,7 @@ import io
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ WORD2VEC_SUFFIXES = (".txt", ".emb", ".vec", ".w2v")
 TABLE_SUFFIXES = (*DELIMITERS, ".parquet", ".xlsx")
 EMBEDDING_SUFFIXES = (*TABLE_SUFFIXES, ".npz", *WORD2VEC_SUFFIXES)
 WALK_SUFFIXES = (".txt", *TABLE_SUFFIXES)
+REPORT_SUFFIXES = (".html", ".htm")
 CELLS_AT_ONCE = 1 << 22
 
 
@@ -201,8 +203,13 @@ def with_ids(table: pd.DataFrame) -> Any:
     columns = {
         names.get(name, name): index.get_level_values(at) for at, name in enumerate(index.names)
     }
-    columns |= {str(name): column for name, column in table.items()}
+    for name, column in table.items():
+        columns[unused_name(str(name), columns)] = column
     return pa.table({name: as_arrow(column) for name, column in columns.items()})
+
+
+def unused_name(name: str, taken: Collection[Any]) -> str:
+    return next(x for x in chain([name], (f"{name}_{at}" for at in count(2))) if x not in taken)
 
 
 def as_arrow(column: Any) -> Any:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError
 from hopkit.graph.build_set import as_graph_set
@@ -18,7 +19,7 @@ from hopkit.kernels.gram import gram, require_gram, squared_lengths
 from hopkit.store.models import Saveable
 
 
-class Kernel(Saveable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+class Kernel(Described, Saveable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
     """`transform` gives a row for each graph passed and a column for each graph of `fit`.
 
     It takes a `GraphSet` or a list of graphs. With `normalize`, an entry is divided by the root of
@@ -39,6 +40,9 @@ class Kernel(Saveable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         graphs = as_graph_set(X)
         require_gram(len(graphs), len(graphs))
         return self.fit(graphs)._matrix(graphs)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"fitted to": self.graphs_}
 
     def _checked(self, X: Any) -> GraphSet:
         check_is_fitted(self, "graphs_")

@@ -43,8 +43,11 @@ def _arguments(name: str, args: Any, kwargs: Any) -> dict[str, Any]:
 
 def can_run(name: str, args: Any, kwargs: Any) -> bool | str:
     given = _arguments(name, args, kwargs)
-    if _original(given["G"]).is_multigraph():
+    if (graph := _original(given["G"])).is_multigraph():
         return "multigraphs are not supported"
+    while hasattr(graph, "_graph"):
+        if graph.is_directed() != (graph := graph._graph).is_directed():
+            return "a view with another direction may give an edge two weights"
     if callable(given.get("weight")) or callable(given.get("distance")):
         return "weights must be an attribute, not a function"
     is_sampled = "betweenness" in name and given.get("k") is not None
@@ -114,13 +117,15 @@ def __getattr__(name: str) -> Callable[..., Any]:
     if name not in COSTS:
         raise AttributeError(name)
 
-    def call(*args: Any, **kwargs: Any) -> Any:
+    def call(G: Any, *args: Any, **kwargs: Any) -> Any:
         from hopkit.errors import HopkitError
         from hopkit.nx_backend import functions
 
         _used.add(name)
+        if hasattr(G.original, "_graph"):  # a view keeps its cache when its graph changes
+            G = convert_from_nx(G.original)
         try:
-            return getattr(functions, name)(*args, **kwargs)
+            return getattr(functions, name)(G, *args, **kwargs)
         except HopkitError as error:  # such as a negative weight; NetworkX then does as it would
             raise NotImplementedError(str(error)) from error
 

@@ -1,5 +1,8 @@
 """Scores for predicted labels. Truth and predictions are boolean matrices of nodes by classes."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -41,9 +44,25 @@ def _scores(labels: Labels, chances: Array) -> dict[str, float]:
 def score_table(labels: Labels, chances: Array, tests: list[Array]) -> pd.DataFrame:
     """Scores of predictions pooled over some folds, beside those of the commonest label."""
     shares = np.broadcast_to(labels.matrix.mean(axis=0), chances.shape)
-    by_fold = pd.DataFrame([_scores(labels.take(test), chances[test]) for test in tests])
-    table = {"model": _scores(labels, chances), "majority": _scores(labels, shares)}
-    return pd.DataFrame(table).assign(standard_error=by_fold.sem())
+    return _table(
+        {"model": chances, "majority": shares},
+        lambda own, rows: _scores(labels.take(rows), own[rows]),
+        tests,
+    )
+
+
+def _table(
+    methods: dict[str, Array], scores: Callable[[Array, Any], dict[str, float]], tests: list[Array]
+) -> pd.DataFrame:
+    """Its ``attrs["errors"]`` has the standard errors of the baselines too."""
+    errors = {
+        name: pd.DataFrame([scores(own, test) for test in tests]).sem()
+        for name, own in methods.items()
+    }
+    table = pd.DataFrame({name: scores(own, slice(None)) for name, own in methods.items()})
+    table["standard_error"] = errors["model"]
+    table.attrs = {"errors": {x: own.to_dict() for x, own in errors.items()}, "n_folds": len(tests)}
+    return table
 
 
 def agreement(truth: Labels, chances: Array, learned: Labels) -> float:
@@ -69,6 +88,5 @@ def number_scores(truth: Array, predicted: Array, tests: list[Array]) -> pd.Data
             "r2": r2,
         }
 
-    by_fold = pd.DataFrame([scores((predicted - truth)[test]) for test in tests])
-    table = {"model": scores(predicted - truth), "mean": scores(truth.mean(axis=0) - truth)}
-    return pd.DataFrame(table).assign(standard_error=by_fold.sem())
+    errors = {"model": predicted - truth, "mean": truth.mean(axis=0) - truth}
+    return _table(errors, lambda own, rows: scores(own[rows]), tests)

@@ -31,7 +31,7 @@ def to_pyg(
         x: Features or an embedding indexed by id, or a list of such to put side by side.
         y: Labels indexed by id. Classes become numbers, named in `classes`, and an unknown is -1.
             Several labels to a node become a 0/1 matrix. Floats stay, with NaN for an unknown.
-        masks: Ids for each name: ``{"train": ids}`` gives `train_mask`.
+        masks: Ids or a mask for each name: ``{"train": ids}`` gives `train_mask`.
     """
     torch, geometric = import_extra("torch"), import_extra("torch_geometric.data")
     split, whole = (graph, graph.train) if isinstance(graph, Split) else (None, as_graph(graph))
@@ -58,7 +58,7 @@ def to_pyg(
         arrays["y"] = np.full((n, *values.shape[1:]), -1, values.dtype)
         arrays["y"][known], extras["classes"] = values, labels.classes.tolist()
     for name, ids in (masks or {}).items():
-        arrays[f"{name}_mask"] = np.isin(np.arange(n), whole.positions(ids))
+        arrays[f"{name}_mask"] = np.isin(np.arange(n), whole.selected(ids))
     if split is not None:
         parts = [own for own in (split, split.validation) if own is not None]
         pairs = [

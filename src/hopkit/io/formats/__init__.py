@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from hopkit.graph.columns import usual_ends
 from hopkit.io.formats import counted, lists
 from hopkit.io.formats.gml import read_gml
 from hopkit.io.formats.listing import Listing
@@ -29,7 +30,7 @@ READERS: dict[str, Callable[[bytes], Listing]] = {
 _SIGNATURES = {
     "graphml": re.compile(rb"\s*+<(\?xml|graphml|gexf)\b"),
     "gml": re.compile(rb"(\s*+(#|Creator|Version)[^\n]*+)*+\s*+graph\s*+\["),
-    "json": re.compile(rb'\s*+\{\s*+"(directed|multigraph|graph|nodes|links|edges)"\s*+:'),
+    "json": re.compile(rb'\s*+\{\s*+"(directed|multigraph|graph|nodes|links|edges|elements)"\s*+:'),
     "pajek": re.compile(rb"(?i)(\s*+%[^\n]*+)*+\s*+\*(vertices[ \t]+\d|network\b)"),
     "mtx": counted.MATRIX_MARKET,
     "dimacs": counted.DIMACS,
@@ -43,6 +44,14 @@ def format_of(text: bytes, by_suffix: str) -> str:
     for name, signature in _SIGNATURES.items():
         if signature.match(opening):
             return name
-    if by_suffix == "pajek" and b"*" not in opening:  # edge lists are called .net too
+    # Tables of edges are called .net or .adj too.
+    first_row = re.split(r"[\s,;]+", opening.partition(b"\n")[0].decode(errors="replace").strip())
+    if by_suffix == "pajek" and b"*" not in opening:
+        return "text"
+    if (
+        by_suffix in ("adjlist", "metis")
+        and not first_row[0].startswith(("#", "%"))
+        and usual_ends(first_row)
+    ):
         return "text"
     return "adjlist" if by_suffix == "text" and lists.looks_like_lists(opening) else by_suffix

@@ -28,7 +28,7 @@ def read_gml(text: bytes) -> Listing:
     nodes, edges = (items.table(items.named(graphs[0], key, True)) for key in ("node", "edge"))
     flags = items.values(items.named(graphs[0], "directed", False))
     listing = Listing.of_tables(nodes, edges, "id", "1" in flags.to_pylist())
-    return listing.named_by("label")
+    return listing.named_by("label" if "label" in nodes else "name")
 
 
 class _Items:
@@ -66,7 +66,7 @@ class _Items:
         columns = {}
         for name, items, rows in self._fields(records, np.arange(len(records)), "", 0):
             column = _typed(self.values(items)).set_axis(rows)
-            columns[name] = column[np.append(rows[1:] != rows[:-1], True)]  # the last of a repeat
+            columns[name] = column if column.index.is_unique else column.groupby(level=0).agg(list)
         return pd.DataFrame(columns, range(len(records)))
 
     def _fields(

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError
-from hopkit.graph.columns import edge_roles, position_of
+from hopkit.graph.columns import TIMES, edge_roles, position_of
 from hopkit.graph.frames import from_positions
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, intern, locate, some_of, two_sided
+from hopkit.graph.times import as_times
 from hopkit.io.cells import id_cells
 
 DEEPEST = 200  # levels of elements or brackets
@@ -134,12 +135,11 @@ def assemble(
         places[~is_second], places[is_second] = first, second + len(left)
 
     edges, header = edges.reindex(range(ends.shape[1])), ["source", "target", *edges.columns]
-    if (
-        time is None
-        and (at := position_of(header, {"time", "timestamp"}))
-        and edges.iloc[:, at - 2].isna().any()
-    ):
-        time = False
+    if time is None and (at := position_of(header, TIMES)):
+        try:
+            as_times(edges.iloc[:, at - 2], str)
+        except HopkitError:  # an attribute that happens to be named so
+            time = False
     roles = edge_roles(header, 0, 1, weight, time)
 
     def column_at(at: int) -> pd.Series:

@@ -12,7 +12,7 @@ from hopkit.graph.ids import as_index
 from hopkit.io.formats.listing import Listing, numbered, positions
 from hopkit.io.formats.words import Words, lines_of
 
-_COMMENT = r"[#%](\s|$)|#\S*\.py\b|#-"  # NetworkX opens its lists with the command that wrote them
+_COMMENT = r"^%\s.*|(^|\s)#.*"
 
 
 def looks_like_lists(text: bytes) -> bool:
@@ -34,12 +34,22 @@ def _listed(words: Words, is_target: Array, is_node: Array) -> Listing:
 
 
 def read_adjacency_lists(text: bytes) -> Listing:
-    """A node, perhaps a colon, then its neighbours. Tabs, commas or semicolons beat blanks."""
-    lines = pc.replace_substring_regex(
-        lines_of(text, _COMMENT), r"^([^\t,;:]*):(\s|$)", "\\1\x1f", max_replacements=1
+    """A node, perhaps a colon or arrow, then its neighbours. Other separators beat blanks."""
+    if re.search(rb"\s\{('.*)?\}\s", text[:10_000]):
+        raise HopkitError("it is NetworkX's multiline form; read it there, and pass the graph")
+    lines = (
+        pc.replace_substring_regex(lines_of(text), _COMMENT, "")
+        if re.search(rb"[#%]", text)
+        else lines_of(text)
     )
+    opening = r"^([^\t,;:]*?)\s*(:|\s->|\s--)(\s|$)"
+    lines = pc.replace_substring_regex(lines, opening, "\\1\x1f", max_replacements=1)
     marks = next((x for x in "\t;," if pc.any(pc.match_substring(lines, x)).as_py()), r"\s")
-    words = Words.of(lines, f"[{marks}\x1f]") if marks != r"\s" or b":" in text else Words.of(lines)
+    words = (
+        Words.of(lines, f"[{marks}\x1f]")
+        if marks != r"\s" or re.search(rb"[:-]", text)
+        else Words.of(lines)
+    )
     listing = _listed(words, words.places > 0, words.places >= 0)
     listing.is_mirrored = True
     return listing

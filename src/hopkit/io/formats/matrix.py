@@ -1,9 +1,11 @@
 """An adjacency matrix as a spreadsheet holds it."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopkit.arrays import Array
@@ -16,36 +18,54 @@ from hopkit.io.table import TOTALS, Table
 from hopkit.io.text import TextRows
 
 _EMPTY = ("", "-", "NA")
+_MARKS = {"-": "", "x": "1", "true": "1", "false": "0"}
+_SERIAL = re.compile(r"[VX]\d+")  # R's names for columns that had none
+PLAINLY_WIDE = 6  # columns; an edge list with as many is seldom all numbers, and square
 
 
 def _share_of_numbers(cells: list[str]) -> float:
-    return float(np.mean([cell in _EMPTY or bool(NUMBER.fullmatch(cell)) for cell in cells]))
+    is_number = [x in _EMPTY or x.lower() in _MARKS or bool(NUMBER.fullmatch(x)) for x in cells]
+    return float(np.mean(is_number))
 
 
 def is_matrix(rows: TextRows) -> bool:
-    """Whether the rows are named as the columns are, or are plainly a square of links."""
+    """Whether the rows are named as the columns are, or are plainly a table of links."""
     first, n_rows = rows.layout.first_row, len(rows.columns[0])
     if min(len(first), n_rows) < 3 or usual_ends(first):
         return False
     left = rows.columns[0][1 : len(first) + SAMPLE_ROWS].to_pylist()
     body = [cell for column in rows.columns[1:20] for cell in column[1:20].to_pylist()]
-    if _share_of_numbers(body) < 0.6:
+    if (share := _share_of_numbers(body)) < 0.6:
         return False
+    if len(first) == n_rows + 1 > PLAINLY_WIDE and _share_of_numbers(first[1:]) == share == 1:
+        return True  # names on the left only
     is_big = n_rows > 3 or not first[0]
+    if is_big and len(first) == n_rows and sorted(first[1:]) == sorted(left):
+        return not NUMBER.fullmatch(first[0]) or _is_square_of_links(rows)
+    if _share_of_numbers(left) == 1:
+        return share == 1 and n_rows - len(first) in (0, 1) and _is_square_of_links(rows)
     if any(map(NUMBER.fullmatch, first[1:])):
-        is_square = len(first) == n_rows
-        is_bare = n_rows > 5 and all(map(NUMBER.fullmatch, first))
-        return is_square and (is_bare or (is_big and sorted(first[1:]) == sorted(left)))
-    if _share_of_numbers(left) == 1:  # names above only
-        return len(first) == n_rows - 1 > 5
+        return False
     n_shared = len({*map(str.casefold, first[1:])} & {*map(str.casefold, left)})
-    is_dense = not first[0] and _share_of_numbers(body) == 1
-    return is_dense or (is_big and n_shared >= max(2, len(first) // 2))
+    is_sparse = np.mean([cell.lower() in (*_EMPTY, "0", "0.0", "false") for cell in body]) >= 0.25
+    is_two_sided = not first[0] and share == 1 and len(first) > 3 and bool(is_sparse)
+    return is_two_sided or (is_big and n_shared >= max(2, len(first) // 2))
+
+
+def _is_square_of_links(rows: TextRows) -> bool:
+    try:
+        values = _labelled(rows)[2]
+    except HopkitError:
+        return False
+    if not (n := len(values)) == values.shape[1] >= 3:
+        return False
+    is_mirrored = np.array_equal(values, values.T) and not values.diagonal().any()
+    return n >= PLAINLY_WIDE or is_mirrored or (n > 3 and bool(np.isin(values, (0, 1)).all()))
 
 
 def read_matrix(rows: TextRows, is_asked: bool) -> Listing:
     """It is directed unless symmetric, or left empty on one side. Other names make two sides."""
-    down, across, values, has_header = _labelled(rows)
+    down, across, values, has_names = _labelled(rows)
     if not (across.is_unique and down.is_unique):
         raise HopkitError("two rows or two columns of the matrix have one name")
     places = _places(down, across)
@@ -57,7 +77,7 @@ def read_matrix(rows: TextRows, is_asked: bool) -> Listing:
         is_half = any(side[np.tril_indices(len(down), -1)].all() for side in (is_empty, is_empty.T))
         values = np.triu(values) if is_symmetric else values
         directed = not (is_symmetric or is_half)
-        if directed and not (has_header or is_asked or is_binary):
+        if directed and not (has_names or is_asked or is_binary) and values.diagonal().any():
             raise HopkitError(
                 "it could be an adjacency matrix or a list of edges; pass --format matrix or text"
             )
@@ -71,12 +91,16 @@ def read_matrix(rows: TextRows, is_asked: bool) -> Listing:
 
 
 def _labelled(rows: TextRows) -> tuple[pd.Index, pd.Index, Array, bool]:
-    """The names of the rows and the columns, the numbers, and whether there is a header."""
+    """The names of the rows and the columns, the numbers, and whether the rows have names."""
     first, left = rows.layout.first_row, rows.columns[0].to_pylist()
-    has_header = not all(map(NUMBER.fullmatch, first)) or len(left) == len(first) + 1
-    is_above_only = len(left) == len(first) + 1 and first[0] and _share_of_numbers(left[1:]) == 1
-    has_names = has_header and not is_above_only
-    columns = [pc.if_else(pc.equal(x, "-"), "", x)[int(has_header) :] for x in rows.columns]
+    if len(first) == len(left) + 1 > PLAINLY_WIDE and _share_of_numbers(first[1:]) == 1:
+        table = Table(rows.name, first, rows.columns, lambda row: "", rows.layout.separator)
+        values = np.array([table.numbers(at) for at in range(1, len(first))], np.float64).T
+        return as_index(left), as_index(left), values, True
+    is_taller = len(left) == len(first) + 1
+    has_header = not first[0] or _share_of_numbers(first) < 1 or is_taller
+    has_names = has_header and not (is_taller and first[0] and _share_of_numbers(left[1:]) == 1)
+    columns = [_unmarked(column[int(has_header) :]) for column in rows.columns]
     table = Table(
         rows.name,
         first,
@@ -90,8 +114,16 @@ def _labelled(rows: TextRows) -> tuple[pd.Index, pd.Index, Array, bool]:
     values = np.array([table.numbers(at) for at in kept], np.float64).T
     across: Any = [first[at] for at in kept] if has_header else list(range(len(kept)))
     down = left[1:] if has_names else across if len(values) == len(across) else range(len(values))
+    is_counted = has_names and down == [str(at + (down[0] == "1")) for at in range(len(across))]
+    if is_counted and {*down} != {*across}:  # the rows are numbered, and only the columns named
+        down = across = down if all(map(_SERIAL.fullmatch, across)) else across
     down, across = ([*x[:-1]] if str(x[-1]).casefold() in TOTALS else [*x] for x in (down, across))
-    return as_index(down), as_index(across), values[: len(down), : len(across)], has_header
+    return as_index(down), as_index(across), values[: len(down), : len(across)], has_names
+
+
+def _unmarked(column: Any) -> Any:
+    places = pc.index_in(pc.utf8_lower(column), pa.array(_MARKS))
+    return pc.coalesce(pc.take(pa.array(_MARKS.values()), places), column)
 
 
 def _places(down: pd.Index, across: pd.Index) -> Array | None:

@@ -10,6 +10,8 @@ import pandas as pd
 from hopkit.errors import HopkitError
 from hopkit.io.formats.listing import DEEPEST, Listing
 
+_LABELS = ("NodeLabel", "EdgeLabel")
+_DIRECTIONS = {"directed": True, "undirected": False, "mutual": False}
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -66,9 +68,14 @@ class _Reader:
         self.declaring = "node"
         self.texts: list[str] = []
         self.key = ""
+        self.in_label = False
 
     def start(self, tag: str, fields: dict[str, str]) -> None:
-        tag, self.texts = tag.rpartition(":")[2], []
+        tag = tag.rpartition(":")[2]
+        if not self.in_label:
+            self.texts, self.in_label = [], tag in _LABELS
+        if not self.path and tag not in ("graphml", "gexf"):
+            raise HopkitError(f"it is XML that opens with <{tag}>, and not GraphML or GEXF")
         self.path.append(tag)
         if len(self.path) > DEEPEST:
             raise HopkitError(f"its elements are nested past the limit of {DEEPEST}")
@@ -110,11 +117,11 @@ class _Reader:
         else:
             self.ends[0].append(fields["source"])
             self.ends[1].append(fields["target"])
-            own = fields.get("directed") or fields.get("type")
-            self.directions.append(
-                self.is_directed if own is None else own in ("true", "1", "directed")
-            )
-        for name in ("label", "weight", "kind", "start", "end"):  # GEXF's own
+            own = _BOOLEANS.get(fields.get("directed", ""), self.is_directed)
+            if fields.get("type") in _DIRECTIONS:  # NetworkX puts any attribute named type here
+                own = _DIRECTIONS[fields.pop("type")]
+            self.directions.append(own)
+        for name in ("label", "weight", "kind", "type", "start", "end", "timestamp"):  # GEXF's own
             if name in fields and (name != "label" or fields[name] != fields.get("id")):
                 items.declared.setdefault(
                     f" {name}", {"name": name, "type": "double" if name == "weight" else "string"}
@@ -136,8 +143,10 @@ class _Reader:
             self.about["default"] = "".join(self.texts)
         elif "data" in self.path:  # yEd's drawing, of which only the label is of use
             self.key = ""
-            if tag in ("NodeLabel", "EdgeLabel") and (label := "".join(self.texts).strip()):
-                self._keep("label", label)
+            if tag in _LABELS:
+                self.in_label = False
+                if label := "".join(self.texts).strip():
+                    self._keep("label", label)
 
     def text(self, text: str) -> None:
         self.texts.append(text)

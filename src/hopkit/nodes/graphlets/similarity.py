@@ -32,7 +32,7 @@ def signature_similarity(
     >>> signature_similarity(star, 1).round(2).tolist()
     [0.88, 1.0, 1.0]
     """
-    table = _table(signatures, size)
+    table = signature_table(signatures, size)
     own = table.iloc[positions_in(table.index, as_index([node]))[0]].to_numpy(np.float64)
     if others is not None:
         table = table.iloc[positions_in(table.index, as_index(others))]
@@ -53,7 +53,7 @@ def similar_nodes(
     return similarity[is_other].sort_values(ascending=False, kind="stable").head(k)
 
 
-def _table(signatures: Graph | pd.DataFrame, size: int) -> pd.DataFrame:
+def signature_table(signatures: Graph | pd.DataFrame, size: int) -> pd.DataFrame:
     if (
         not isinstance(signatures, pd.DataFrame)
         or signatures.shape[1] == 2

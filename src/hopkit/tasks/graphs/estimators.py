@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described, listed
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_count
 from hopkit.graph.build_set import as_graph_set
@@ -26,7 +27,7 @@ from hopkit.tasks.metrics import number_scores, score_table
 
 
 @dataclass(eq=False, repr=False)
-class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
+class _GraphModel(Described, Saveable, BaseEstimator):  # type: ignore[misc]
     random_state: int | None = 0
 
     def _targets(self, y: Any, n: int) -> tuple[Array, Array | None]:
@@ -51,6 +52,10 @@ class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
         self.method_, self.losses_ = " + ".join(choice.names), choice.losses
         self.attributes_ = self._schema.node_attributes + self._schema.edge_attributes
         return self
+
+    def _facts(self) -> dict[str, Any]:
+        kind = {"classes": listed(self.classes_)} if hasattr(self, "classes_") else {}
+        return {"fitted to": self._graphs, **kind, "method": self.method_}
 
     def _predicted(self, X: Any) -> Array:
         graphs = self._checked(X)
@@ -91,7 +96,9 @@ class _GraphModel(Saveable, BaseEstimator):  # type: ignore[misc]
         for test, part in zip(tests, parts, strict=True):
             predicted[:, test] = part
         model, simple = (self._scores(targets, classes, own, tests) for own in predicted)
-        return model.assign(label_counts=simple["model"])
+        model["label_counts"] = simple["model"]
+        model.attrs["errors"]["label_counts"] = simple.attrs["errors"]["model"]
+        return model
 
     def unseen_share(self, X: Any) -> Array:
         """Each graph's share of neighbourhoods, of depth 0 to 2, that training never saw."""

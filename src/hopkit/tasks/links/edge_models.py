@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described, listed
 from hopkit.engine.blas import serial_blas
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_count
@@ -93,13 +94,17 @@ def _folds(pairs: Pairs, n_folds: int, seed: int) -> Array:
 
 
 @dataclass(eq=False, repr=False)
-class _EdgeModel(HoldsGraph, Saveable, BaseEstimator):  # type: ignore[misc]
+class _EdgeModel(HoldsGraph, Described, Saveable, BaseEstimator):  # type: ignore[misc]
     graph: Graph
     random_state: int | None = 0
 
     @property
     def graph_(self) -> Graph:
         return self.graph
+
+    def _facts(self) -> dict[str, Any]:
+        kind = {"classes": listed(self.classes_)} if hasattr(self, "classes_") else {}
+        return {"fitted to": f"{self.fitted_.known.size:,} pairs", **kind}
 
     def _pairs(self, X: Any) -> Pairs:
         pairs = as_pairs(self.graph, X)

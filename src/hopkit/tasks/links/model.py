@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described
 from hopkit.errors import HopkitError, check_count
 from hopkit.graph.accepting import as_graph
 from hopkit.graph.graph import Graph
@@ -71,7 +72,7 @@ class Padded:
         return merged._replace(scores=np.maximum(merged.scores, 0))
 
 
-class LinkModel(Saveable, BaseEstimator):  # type: ignore[misc]
+class LinkModel(Described, Saveable, BaseEstimator):  # type: ignore[misc]
     """A fitted link model.
 
     Attributes:
@@ -85,6 +86,18 @@ class LinkModel(Saveable, BaseEstimator):  # type: ignore[misc]
     @property
     def graph_(self) -> Graph:
         return self._history.graph
+
+    def _facts(self) -> dict[str, Any]:
+        facts, metric = (
+            {"fitted to": self.graph_, "method": self.method_},
+            getattr(self, "metric", "ndcg"),
+        )
+        if (result := self.validation_) is not None:
+            facts[f"{metric}, hidden {result.protocol}"] = f"{result[metric]:.3f}"
+        return facts
+
+    def _details(self) -> Any:
+        return self.validation_ and self.validation_.table
 
     def _baselines(self) -> dict[str, Ranker]:
         raise NotImplementedError

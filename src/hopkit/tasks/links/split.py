@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, offsets
+from hopkit.display import as_html
 from hopkit.engine.limits import require_memory
 from hopkit.errors import HopkitError, check_choice, check_count
 from hopkit.graph.accepting import takes_graphs
@@ -50,6 +51,11 @@ class Split:
             f"<Split {self.protocol}: {self.train.n_edges:,} training edges, {len(self.test):,} "
             f"test pairs, {len(self.negatives):,} negatives>"
         )
+
+    def _repr_html_(self) -> str:
+        facts = {"train": repr(self.train), "validation": self.validation or "none"}
+        facts["not scored"] = f"{len(self.repeats):,} repeats, {len(self.newcomers):,} newcomers"
+        return as_html(repr(self)[1:-1], facts, self.test)
 
 
 @takes_graphs

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
+from hopkit.display import Described, listed
 from hopkit.embedding.blocks import require_blocks
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_count
@@ -28,7 +29,7 @@ from hopkit.tasks.nodes.selection import Solution, solve
 
 
 @dataclass(eq=False, repr=False)
-class _NodeModel(HoldsGraph, Saveable, BaseEstimator):  # type: ignore[misc]
+class _NodeModel(HoldsGraph, Described, Saveable, BaseEstimator):  # type: ignore[misc]
     graph: Graph
     features: Any = "auto"
     random_state: int | None = 0
@@ -40,6 +41,18 @@ class _NodeModel(HoldsGraph, Saveable, BaseEstimator):  # type: ignore[misc]
         """False for an id that the model knows nothing about, which gets the known nodes' mean."""
         positions = self._positions(X)
         return np.asarray(self._has_evidence[positions])
+
+    def _facts(self) -> dict[str, Any]:
+        kind = {"classes": listed(self.classes_)} if hasattr(self, "classes_") else {}
+        score = self.scores_.loc["combined", "score"]
+        return (
+            kind
+            | {"features": self.features_}
+            | ({"validation score": f"{score:.3f}"} if score == score else {})
+        )
+
+    def _details(self) -> Any:
+        return self.scores_
 
     def _positions(self, X: Any) -> Array:
         check_is_fitted(self, "graph_")
