@@ -22,6 +22,7 @@ SUITES = [
     "graph_models",
     "communities",
     "generators",
+    "scale",
 ]
 
 

@@ -63,6 +63,7 @@ from .graph.graph_set import GraphSet as GraphSet
 from .graph.interop import from_networkx as from_networkx
 from .graph.interop import from_scipy as from_scipy
 from .io.attributes import read_attributes as read_attributes
+from .io.conversion import convert as convert
 from .io.graph_sets import read_graphs as read_graphs
 from .io.graph_writers import write_graph as write_graph
 from .io.graphs import read_graph as read_graph
@@ -145,3 +146,5 @@ from .tasks.propagation import correct_and_smooth as correct_and_smooth
 from .tasks.propagation import propagate_labels as propagate_labels
 from .tasks.pyg import to_pyg as to_pyg
 from .tasks.tuning import tune_node2vec as tune_node2vec
+
+__version__: str

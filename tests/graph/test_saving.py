@@ -1,4 +1,6 @@
 import datetime
+import os
+import pickle
 import struct
 
 import networkx as nx
@@ -9,6 +11,7 @@ import pytest
 from hypothesis import given
 
 import hopkit as hk
+from hopkit.store import container
 from hopkit.store.container import read_container, write_container
 from tests.support import graph, networks
 
@@ -89,9 +92,9 @@ def test_unsound_arrays_with_good_checksums_are_refused(tmp_path, indices):
     path = tmp_path / "g.hopkit"
     graph("a b / b c").save(path)
     facts, arrays = read_container(path, "graph")
-    write_container(path, "graph", facts, arrays | {"indices": np.array(indices, np.uint32)})
+    write_container(path, "graph", facts, {**arrays} | {"indices": np.array(indices, np.uint32)})
     with pytest.raises(hk.HopkitError, match="damaged"):
-        hk.read_graph(path)
+        hk.degree(hk.read_graph(path))
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
@@ -100,3 +103,45 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     path.write_bytes(path.read_bytes()[:8] + struct.pack("<I", 99) + path.read_bytes()[12:])
     with pytest.raises(hk.HopkitError, match=r"version 99.*upgrade"):
         hk.read_graph(path)
+
+
+@pytest.fixture
+def mapped(tmp_path, monkeypatch):
+    monkeypatch.setattr(container, "SMALLEST_MAPPED", 0)
+    monkeypatch.setattr(container, "LARGEST_CHECKED_AT_ONCE", 0)
+    g = hk.from_networkx(nx.les_miserables_graph())
+    g.save(tmp_path / "g.hopkit")
+    return g, tmp_path / "g.hopkit"
+
+
+def test_a_large_file_is_mapped_and_checked_before_use(mapped):
+    g, path = mapped
+    opened = hk.read_graph(path)
+    assert (repr(opened), {*vars(opened)} & {"ids", "csr"}) == (repr(g), set())
+    content = bytearray(path.read_bytes())
+    content[content.find(g.csr.indices.tobytes())] ^= 1
+    path.with_name("bad").write_bytes(content)
+    damaged = hk.read_graph(path.with_name("bad"))
+    with pytest.raises(hk.HopkitError, match="damaged"):
+        hk.pagerank(damaged)
+    hk.path_graph(2).save(path)  # the open graph keeps the file that it had
+    assert hk.pagerank(opened).equals(hk.pagerank(g))
+    assert pickle.loads(pickle.dumps(opened)).edges.equals(g.edges)
+    hk.NodeClassifier(opened, "labels").fit(g.ids[:2], [0, 1]).save(path)
+    assert hk.load(path).graph.edges.equals(g.edges)
+
+
+def test_a_file_that_is_cut_short_before_or_after_opening_is_refused(mapped):
+    opened = hk.read_graph(path := mapped[1])
+    os.truncate(path, 2000)
+    for use in (lambda: hk.pagerank(opened)), (lambda: hk.read_graph(path)):
+        with pytest.raises(hk.HopkitError, match="cut short"):
+            use()
+
+
+def test_two_weights_for_one_edge_are_refused(tmp_path):
+    graph("a b 2").save(path := tmp_path / "g.hopkit")
+    facts, arrays = read_container(path, "graph")
+    write_container(path, "graph", facts, {**arrays, "values": np.array([2.0, 3.0])})
+    with pytest.raises(hk.HopkitError, match="damaged"):
+        hk.degree(hk.read_graph(path))

@@ -15,6 +15,7 @@ from hopkit.cli.options import (
     check_output,
 )
 from hopkit.cli.summary import Summary, counted, summarise_graph
+from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     from hopkit.graph.graph import Graph
@@ -30,24 +31,26 @@ def convert(
     measures: Annotated[list[str] | None, Several, Parameter(name=["--measures", "-m"])] = None,
     communities: Switch = False,
     attach: Annotated[list[Path] | None, Several] = None,
+    memory_limit: Annotated[str | None, Parameter(name=["--memory-limit", "--memory"])] = None,
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
     """Write a graph in another format, with any computed columns, as for Gephi or Cytoscape.
 
     Args:
-        file: A graph in any format that hopkit reads.
+        file: A graph in any format that hopkit reads, or a folder of Parquet parts.
         output: A .graphml, .gexf, .gml, .json, .xlsx, .hopkit, .mtx, .csv, .tsv or .parquet file.
             By default, CSV on stdout.
         nodes_output: A table to write the nodes and their columns to.
         measures: Measures of nodes or edges to add, such as pagerank,edge_betweenness.
         communities: Add each node's Leiden community.
         attach: Tables about the nodes to add, such as predictions.
+        memory_limit: Such as 2GB. A larger table is sorted on disk. By default, up to 4GB.
     """
     import hopkit as hk
     from hopkit.io.graph_writers import GRAPH_SUFFIXES, with_columns
     from hopkit.io.nodes import read_nodes
-    from hopkit.io.writers import TABLE_SUFFIXES
+    from hopkit.io.writers import TABLE_SUFFIXES, write_table
     from hopkit.registry import measure_named
 
     check_output(output, GRAPH_SUFFIXES, file, reading.nodes, *(attach or []))
@@ -57,6 +60,16 @@ def convert(
     of_edges = [name for name in names if measure_named(name).level == "edge"]
     of_nodes = [name for name in names if name not in of_edges]
     with running.applied():
+        is_plain = not (names or communities or attach)
+        if is_plain and output and output.suffix.lower() == ".hopkit":
+            graph = hk.convert(file, output, memory_limit=memory_limit, **reading.options())
+            (summary := summarise_graph(graph)).wrote("the graph", output)
+            if nodes_output:
+                write_table(graph.nodes, nodes_output)
+            summary.show(running.json)
+            return
+        if memory_limit:
+            raise HopkitError("--memory-limit is for writing a .hopkit file, with nothing attached")
         summary = summarise_graph(graph := reading.read(file))
         for path in attach or []:
             graph = graph.with_nodes(read_nodes(path, graph, encoding=reading.encoding))

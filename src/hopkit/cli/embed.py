@@ -17,6 +17,7 @@ from hopkit.cli.options import (
     Switch,
     Walking,
     changed,
+    check_distinct,
     check_output,
     configure,
     named_options,
@@ -93,6 +94,8 @@ def embed(
     save: Path | None = None,
     init: Path | None = None,
     extend: Path | None = None,
+    checkpoint: Path | None = None,
+    checkpoint_every: float = 300,
     tune: Switch = False,
     labels: Path | None = None,
     attributes: Path | None = None,
@@ -113,6 +116,9 @@ def embed(
         save: A .hopkit file for the model, which `hopkit apply` takes.
         init: Earlier vectors for node2vec to start from, as when the graph has grown.
         extend: Earlier vectors to keep. New nodes get vectors from their neighbours, untrained.
+        checkpoint: Where node2vec saves its state, and resumes from if the file exists. By default
+            the output's name and .checkpoint. It is removed once the result is written.
+        checkpoint_every: Seconds between checkpoints.
         tune: Try 25 pairs of p and q on held-out edges, or on --labels. One that is given stays.
         labels: A table of nodes and their labels, for --tune.
         attributes: For sgc and sign, a table of node attributes or a Matrix Market file.
@@ -124,11 +130,17 @@ def embed(
 
     check_output(output, EMBEDDING_SUFFIXES, edges, reading.nodes, labels, attributes)
     check_output(save, [".hopkit"], edges)
+    check_distinct(checkpoint, output)
+    check_distinct(checkpoint, save)
     is_walked, is_encoder = method == "node2vec", method in ("sgc", "sign")
     given = {**changed(training), **changed(walking), **named_options(option)}
     trains = given or n_components or not is_walked
     for is_wrong, rule in [
         ((init or tune) and not is_walked, "--init and --tune are for node2vec"),
+        (
+            checkpoint and (tune or extend or not is_walked),
+            "--checkpoint is for one training of node2vec",
+        ),
         (labels and not tune, "--labels is for --tune"),
         (attributes and not is_encoder, "--attributes is for --method sgc or sign"),
         (init and tune, "--init and --tune do not go together"),
@@ -157,12 +169,24 @@ def embed(
         elif is_encoder:
             table = attributes and hk.read_attributes(attributes, graph, encoding=encoding)
             vectors = model.fit_transform(graph, attributes=table)
+        elif is_walked:
+            if (
+                checkpoint is None
+                and (result := output or save)
+                and (result.is_file() or not result.exists())
+            ):
+                checkpoint = result.with_name(f"{result.name}.checkpoint")
+            vectors = model.fit_transform(
+                graph, init=earlier, checkpoint=checkpoint, checkpoint_every=checkpoint_every
+            )
         else:
-            vectors = model.fit_transform(graph, **({"init": earlier} if init else {}))
+            vectors = model.fit_transform(graph)
         if save:
             model.save(save)
         if running.wants_data(output):
             hk.write_embedding(vectors, output)
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)
     summary, untrained = summarise_graph(graph), graph.ids[~vectors.to_numpy().any(axis=1)]
     summary.add(method=method, n_components=vectors.shape[1], n_untrained=len(untrained))
     if is_encoder:

@@ -50,9 +50,9 @@ def features(
         option: Any other option of the measures, as in Python: alpha=0.9, normalized=false,
             personalization='["a", "b"]'. It may be repeated.
     """
-    from hopkit.io.pairs import read_pairs
-    from hopkit.io.writers import TABLE_SUFFIXES, write_table
-    from hopkit.links.features import link_features
+    from hopkit.io.pairs import pair_blocks
+    from hopkit.io.writers import TABLE_SUFFIXES
+    from hopkit.links.features import link_feature_parts
     from hopkit.nodes.features import edge_features, node_features
     from hopkit.registry import measure_named
 
@@ -65,15 +65,16 @@ def features(
     with running.applied():
         graph = reading.read(edges)
         if pairs:
-            table = link_features(
-                graph, read_pairs(pairs, graph=graph, encoding=reading.encoding), names, **options
+            parts = link_feature_parts(
+                graph, pair_blocks(pairs, graph, reading.encoding), names, **options
             )
         elif names and levels[0] == "edge":
-            table = edge_features(graph, names, **options)
+            parts = iter([edge_features(graph, names, **options)])
         else:
-            table = node_features(graph, names, random_state=running.random_state, **options)
-        if running.wants_data(output):
-            write_table(table, output)
+            parts = iter(
+                [node_features(graph, names, random_state=running.random_state, **options)]
+            )
+        table, n_rows = running.write_parts(parts, output)
     summary, left_out = summarise_graph(graph, options.values()), table.attrs.get("left_out", [])
     summary.add(
         f"Computed {', '.join(table.attrs['measures'])}.",
@@ -83,7 +84,7 @@ def features(
     )
     if left_out:
         summary.add(f"Left out as slow at this size, unless named: {', '.join(left_out)}.")
-    summary.wrote(counted(len(table), "row"), output)
+    summary.wrote(counted(n_rows, "row"), output)
     summary.show(running.json)
 
 

@@ -1,17 +1,19 @@
 """Options that several commands share."""
 
 import json
+from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from hopkit.engine.config import config_context
-from hopkit.errors import HopkitError
+from hopkit.errors import HopkitError, import_extra
 
 if TYPE_CHECKING:
     from hopkit.graph.graph import Graph
@@ -56,11 +58,14 @@ class Reading:
     def read(self, path: Path) -> "Graph":
         from hopkit.io.graphs import read_graph
 
+        return read_graph(path, **self.options())
+
+    def options(self) -> dict[str, Any]:
         options: dict[str, Any] = dict(vars(self))
         for role in ("weight", "time"):
             if str(options[role]).lower() == "none" and options[role] is not None:
                 options[role] = False
-        return read_graph(path, **options)
+        return options
 
 
 @Parameter(name="*", group="Walks")
@@ -91,16 +96,53 @@ class Running:
     "Show progress. By default, on a terminal."
     time_limit: float | None = None
     "Refuse an exact measure that would take more seconds than this. By default, 1800."
+    cluster: str | None = None
+    "The address of a Dask scheduler, on whose workers the long jobs run."
     json: Switch = False
     "Print the summary as JSON on stdout. Data then goes only to --output."
 
     @contextmanager
     def applied(self) -> Iterator[None]:
-        with config_context(n_jobs=self.n_jobs, progress=self.progress, time_limit=self.time_limit):
+        with (
+            self._client() as client,
+            config_context(
+                n_jobs=self.n_jobs,
+                progress=self.progress,
+                time_limit=self.time_limit,
+                executor=client,
+            ),
+        ):
             yield
+
+    def _client(self) -> Any:
+        if self.cluster is None:
+            return nullcontext()
+        try:
+            return import_extra("distributed").Client(
+                self.cluster, timeout=10, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise HopkitError(f"cannot reach the cluster {self.cluster}: {error}") from error
 
     def wants_data(self, output: Path | None) -> bool:
         return output is not None or not self.json
+
+    def write_parts(self, parts: Iterator[Any], output: Path | None) -> tuple[Any, int]:
+        """Write a result that may be larger than memory. Returns its first part, and its length."""
+        from hopkit.io.writers import write_tables
+
+        first, sizes = next(parts), []
+
+        def counted() -> Iterator[Any]:
+            for part in chain([first], parts):
+                sizes.append(len(part))
+                yield part
+
+        if self.wants_data(output):
+            write_tables(counted(), output)
+        else:
+            deque(counted(), 0)
+        return first, sum(sizes)
 
 
 READING, WALKING, RUNNING = Reading(), Walking(), Running()

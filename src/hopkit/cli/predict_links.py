@@ -1,5 +1,6 @@
 """The commands that suggest new links."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -13,6 +14,7 @@ from hopkit.cli.summary import Summary, counted, summarise_graph
 if TYPE_CHECKING:
     import pandas as pd
 
+    from hopkit.graph.graph import Graph
     from hopkit.tasks.links.model import LinkModel
 
 
@@ -40,6 +42,7 @@ class Listing:
 
 
 LISTING = Listing()
+ROWS_AT_ONCE = 2_000_000
 
 
 def predict_links(
@@ -124,7 +127,7 @@ def _suggest(
     from hopkit.errors import check_count
     from hopkit.graph.pairs import side_positions
     from hopkit.io.nodes import read_names
-    from hopkit.io.writers import TABLE_SUFFIXES, write_rows
+    from hopkit.io.writers import TABLE_SUFFIXES
 
     check_output(output, TABLE_SUFFIXES, edges, listing.names, reading.nodes)
     check_output(listing.save, [".hopkit"], edges)
@@ -137,11 +140,18 @@ def _suggest(
         model.fit(graph)
         if listing.save:
             model.save(listing.save)
-        table = model.top_links(
-            top, per_node=not listing.overall, sources=listing.sources, names=names
-        )
-        if running.wants_data(output):
-            write_rows(table.assign(score=table["score"].astype("float32")), output)
+        listed: tuple[set[Any], set[Any]] = set(), set()
+
+        def parts() -> Iterator["pd.DataFrame"]:
+            for sources in _batches(graph, listing, top):
+                part = model.top_links(
+                    top, per_node=not listing.overall, sources=sources, names=names
+                )
+                listed[0].update(part["source"].unique())
+                listed[1].update(part["target"].unique())
+                yield part.astype({"score": "float32"}).set_index("source")
+
+        table, n_rows = running.write_parts(parts(), output)
     summary = summarise_graph(graph, [model.rating_])
     if model.rating_ is not None:
         summary.add(
@@ -151,15 +161,15 @@ def _suggest(
         )
     read = list(summary.lines)
     _describe_validation(summary, model, metric)
-    _describe_lists(summary, table)
-    summary.wrote(counted(len(table), "suggestion"), output)
+    _describe_lists(summary, *map(len, listed))
+    summary.wrote(counted(n_rows, "suggestion"), output)
     summary.saved(listing.save)
     if listing.report:
         from hopkit.report.overview import graph_sections
         from hopkit.report.predictions import link_validation, suggestions
 
         with running.applied():
-            results = [link_validation(model, metric), suggestions(table)]
+            results = [link_validation(model, metric), suggestions(table.reset_index())]
             about = graph_sections(graph, running.random_state)
             write_run(listing.report, edges, summary, read, results, about)
     summary.show(running.json)
@@ -196,8 +206,18 @@ def _describe_validation(summary: Summary, model: "LinkModel", metric: str) -> N
     )
 
 
-def _describe_lists(summary: Summary, table: "pd.DataFrame") -> None:
-    n_lists, n_named = table["source"].nunique(), table["target"].nunique()
+def _batches(graph: "Graph", listing: Listing, top: int) -> list[Any]:
+    """The sources, so few at a time that their lists fit in memory."""
+    from hopkit.graph.pairs import side_range
+
+    own, size = side_range(graph, "source"), 64 * max(1, ROWS_AT_ONCE // top // 64)
+    if listing.overall or listing.sources or len(own) <= size:
+        return [listing.sources]
+    ids = graph.ids.get_level_values(-1)[: own.stop]
+    return [ids[first : first + size] for first in range(0, len(ids), size)]
+
+
+def _describe_lists(summary: Summary, n_lists: int, n_named: int) -> None:
     summary.add(
         f"The lists of {counted(n_lists, 'source')} name {counted(n_named, 'distinct node')}.",
         n_lists=n_lists,

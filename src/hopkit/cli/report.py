@@ -64,7 +64,7 @@ def write_run(
         for name, value in options.items()
         if value is not None
         and (value is not False or name in ("directed", "header", "bipartite"))
-        and name not in ("n_jobs", "progress", "json", "output", "report")
+        and name not in ("n_jobs", "cluster", "progress", "json", "output", "report")
     }
     sections = [
         *results,

@@ -47,7 +47,7 @@ def counted(number: int, noun: str) -> str:
 
 def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
     """A summary that opens with what was read, merged and left unused."""
-    summary, attributes = Summary(), graph.edge_attributes
+    summary, attributes = Summary(), graph.edge_attribute_names
     columns = (
         " from the columns {!r} and {!r}".format(*graph.id_columns) if graph.id_columns else ""
     )
@@ -69,8 +69,8 @@ def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
     if graph.n_merged:
         summary.add(f"Merged {counted(graph.n_merged, 'repeated row')}.")
     if graph.n_merged and not graph.weighted:
-        attributes = attributes.iloc[:, :-1]  # the count of rows, which is not in the file
-    for name, column in attributes.items():
+        attributes = attributes[:-1]  # the count of rows, which is not in the file
+    for name, column in graph.edge_attributes[attributes].items() if attributes else ():
         if name in list(used) or (name == "time" and graph.timed):
             continue
         could_weigh = column.dtype.kind in "iuf" and column.min() >= 0

@@ -60,7 +60,7 @@ def motifs(
 
     own, others = (
         table["count"].to_numpy(np.float64),
-        np.array(each(counted, range(n_random), "Rewiring")),
+        np.array(each(counted, range(n_random), "Rewiring", spreads=True)),
     )
     mean, std = others.mean(axis=0), others.std(axis=0, ddof=int(n_random > 1))
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -7,12 +7,14 @@ from typing import Self
 import pandas as pd
 
 from hopkit.embedding.base import Embedding
+from hopkit.embedding.checkpoints import Saving
 from hopkit.embedding.new_nodes import extend_embedding
 from hopkit.embedding.skipgram import train
 from hopkit.embedding.walks import Corpus
 from hopkit.errors import HopkitError
 from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
+from hopkit.store.atomic import PathLike
 
 _WALKING = "n_walks", "length", "p", "q", "plus", "gamma", "weight"
 
@@ -67,8 +69,22 @@ class DeepWalk(Embedding):
     random_state: int | None = 0
 
     @takes_graphs
-    def fit(self, graph: Graph, y: object = None, *, init: pd.DataFrame | None = None) -> Self:
-        """`init` has first vectors for some nodes, which `extend_embedding` gives the rest."""
+    def fit(
+        self,
+        graph: Graph,
+        y: object = None,
+        *,
+        init: pd.DataFrame | None = None,
+        checkpoint: PathLike | None = None,
+        checkpoint_every: float = 300,
+    ) -> Self:
+        """Learn a vector for each node.
+
+        Args:
+            init: First vectors for some nodes. `extend_embedding` gives the rest theirs.
+            checkpoint: A file to save the state to, every so many seconds. If it exists, training
+                goes on from there, and ends as if it had never stopped.
+        """
         options = {"p": 1.0, "q": 1.0, "plus": False, "gamma": 0.0, **self.get_params()}
         walking = {name: options.pop(name) for name in _WALKING}
         corpus = Corpus(graph, **walking, random_state=self.random_state)
@@ -81,7 +97,8 @@ class DeepWalk(Embedding):
             raise HopkitError(
                 f"the first vectors have {start.shape[1]} dimensions, not {self.n_components}"
             )
-        vectors, is_trained, self.loss_ = train(corpus, **options, start=start)
+        saving = None if checkpoint is None else Saving(checkpoint, checkpoint_every)
+        vectors, is_trained, self.loss_ = train(corpus, **options, start=start, saving=saving)
         return self._keep(graph, vectors, is_trained)
 
 

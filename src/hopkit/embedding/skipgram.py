@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hopkit.arrays import Array, aligned_zeros
+from hopkit.embedding.checkpoints import Checkpoint, Saving
 from hopkit.embedding.gradients import PREPARE, Desk, Tables, plan_walk, walk_gradients
 from hopkit.embedding.plan import OBJECTIVES, SAMPLING, SOFTMAX, TREE, Objective
 from hopkit.embedding.softmax import MOST_NODES
 from hopkit.embedding.updates import Sorting, apply_rows, empty_sorting, group_rows
 from hopkit.embedding.walks import Corpus
 from hopkit.engine.compiler import loop
-from hopkit.engine.config import n_threads
+from hopkit.engine.config import config_context, n_threads
 from hopkit.engine.limits import require_memory
 from hopkit.engine.phases import finish_task, run_phases, take_task, wait_for
 from hopkit.engine.progress import progress_bar
@@ -61,6 +62,7 @@ def train(
     vectors: str,
     objective: str,
     start: Array | None = None,
+    saving: Saving | None = None,
 ) -> Trained:
     """Learn a vector for each node. The arguments are those of `Node2Vec`, and first vectors."""
     n_components, epochs = check_count("n_components", n_components), check_count("epochs", epochs)
@@ -93,6 +95,7 @@ def train(
     goal = Objective(
         kind, check_count("window", window), check_count("negatives", negatives), int(n_tables)
     )
+    require_memory(16 * epochs, f"{epochs:,} epochs", "take fewer")
     job = f"embedding {n:,} nodes in {n_components:,} dimensions"
     require_memory(4 * width * n_tables * n, job, "take fewer dimensions")
     aid, n_blocks, n_tiles = PREPARE[kind](goal, _visits(corpus), corpus.length)
@@ -118,8 +121,15 @@ def train(
         for _ in range(min(n_threads(), per_round))
     ]
     inputs = goal, Tables(centres, contexts, width), aid
-    losses = _descend(corpus, inputs, shared, spaces, epochs, learning_rate, seed, is_trained)
-    del inputs
+    sums = np.zeros((epochs, 2))  # of the loss, and of the pairs' weights
+    state = {"centres": centres, "is_trained": is_trained, "sums": sums}
+    state |= {"contexts": contexts} if n_tables == 2 else {}
+    deciding = [*corpus.inputs, goal, n_components, epochs, learning_rate, seed, start]
+    checkpoint = Checkpoint(saving, deciding, state)
+    with config_context(executor=False):  # a batch of walks is too small to repay sending
+        _descend(corpus, inputs, shared, spaces, learning_rate, seed, is_trained, sums, checkpoint)
+    del inputs, state, checkpoint
+    losses = [float(loss / weight) if weight else 0.0 for loss, weight in sums]
     if vectors == "mean" and n_tables == 2:
         centres += contexts
         centres *= 0.5
@@ -134,30 +144,32 @@ def _descend(
     inputs: tuple[Objective, Tables, Array],
     shared: _Round,
     spaces: list[tuple[Desk, Sorting]],
-    epochs: int,
     learning_rate: float,
     seed: int,
     is_trained: Array,
-) -> list[float]:
+    sums: Array,
+    checkpoint: Checkpoint,
+) -> None:
     round_cost = shared.n_walks * len(spaces[0][0].errors) * (1 + inputs[1].width / 50)
     batch = shared.n_walks * max(1, int(DEAREST_CHUNK / round_cost))
     shuffler = np.random.default_rng(seed)
-    done, n_walks, losses = 0, epochs * len(corpus), []
+    done, n_walks, n_skipped = 0, len(sums) * len(corpus), checkpoint.resume()
     with progress_bar("Training") as report:
-        for _ in range(epochs):
-            sums = np.zeros(2)
+        for own_sums in sums:
             for numbers in _shuffled(corpus, batch, shuffler):
+                if done < n_skipped:
+                    done += len(numbers)
+                    continue
                 walks = corpus.walks(numbers)
                 shares = (done + np.arange(0, len(walks), shared.n_walks)) / n_walks
                 rates = learning_rate * np.maximum(1 - shares, LAST_RATE)
                 scores = np.zeros((len(walks), 2))
                 rest = seed + done, walks, rates, shared, len(spaces), is_trained, scores
                 run_phases(_train_rounds, *inputs, *rest, scratch=spaces)
-                sums += scores.sum(axis=0)
+                own_sums += scores.sum(axis=0)
                 done += len(walks)
                 report(done / n_walks)
-            losses.append(float(sums[0] / sums[1]) if sums[1] else 0.0)
-    return losses
+                checkpoint.note(done)
 
 
 def _shuffled(corpus: Corpus, batch: int, shuffler: np.random.Generator) -> Iterator[Array]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from hopkit.embedding.second_order import Bias, find_open_nodes, second_order_wa
 from hopkit.embedding.steps import Terrain, first_order_walks, walker_space
 from hopkit.engine.limits import require_memory
 from hopkit.engine.progress import progress_bar
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.errors import HopkitError, check_count, check_positive
 from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR, NO_VALUES
@@ -124,6 +125,11 @@ class Corpus:
         if self._bias:
             self._cost *= 2 * min(max(q, 1 / q), 200)  # a step is drawn directly if trials fail
 
+    @property
+    def inputs(self) -> list[Any]:
+        """All that decides the walks."""
+        return [self.n_walks, self.length, self._seed, self._bias, *self._terrain]
+
     def __len__(self) -> int:
         return self.n_nodes * self.n_walks
 
@@ -139,8 +145,8 @@ class Corpus:
         require_memory(
             4 * len(numbers) * self.length, f"a walk of {self.length:,} nodes", "take shorter ones"
         )
-        out = np.empty((len(numbers), self.length), np.int32)
-        shared = self._seed, frozen(numbers, np.int64), self.length, out.reshape(-1)
+        out, length = np.empty(len(numbers) * self.length, np.int32), self.length
+        shared = self._seed, frozen(numbers, np.int64), length, out
         task = second_order_walks if self._bias else first_order_walks
         arguments = (self._terrain, self._bias) if self._bias else (self._terrain,)
         run(
@@ -151,5 +157,6 @@ class Corpus:
             cost=self._cost,
             scratch=walker_space,
             label=label,
+            outputs=[Output(out, lambda start, stop: slice(start * length, stop * length))],
         )
-        return out
+        return out.reshape(-1, length)

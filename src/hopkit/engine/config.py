@@ -13,11 +13,16 @@ from hopkit.errors import HopkitError
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
 _progress: ContextVar[bool | None] = ContextVar("progress", default=None)
 _time_limit: ContextVar[float] = ContextVar("time_limit", default=1800.0)
+_executor: ContextVar[Any] = ContextVar("executor", default=False)
 
 
 @contextmanager
 def config_context(
-    *, n_jobs: int | None = None, progress: bool | None = None, time_limit: float | None = None
+    *,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    time_limit: float | None = None,
+    executor: Any = None,
 ) -> Iterator[None]:
     """Change how the calls inside a ``with`` block run. None keeps a setting as it is.
 
@@ -28,7 +33,10 @@ def config_context(
             stderr is a terminal.
         time_limit: An exact measure that is estimated to take more seconds than this is refused
             before it starts. The default is half an hour.
+        executor: A `dask.distributed.Client`, on whose workers the long jobs run. False for none.
     """
+    if executor not in (None, False) and not hasattr(executor, "nthreads"):
+        raise HopkitError(f"executor must be a dask.distributed Client, not {executor!r}")
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise HopkitError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}")
     if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
@@ -37,6 +45,7 @@ def config_context(
         _n_jobs: n_jobs,
         _progress: progress,
         _time_limit: time_limit,
+        _executor: executor,
     }
     tokens = [setting.set(value) for setting, value in given.items() if value is not None]
     try:
@@ -56,6 +65,15 @@ def n_threads() -> int:
         return n_jobs
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return max(1, cores + 1 + n_jobs)
+
+
+def executor() -> Any:
+    return _executor.get()
+
+
+def all_threads() -> int:
+    """Those of the cluster, if there is one."""
+    return max(1, sum(client.nthreads().values())) if (client := executor()) else n_threads()
 
 
 def shows_progress() -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from hopkit.engine.config import n_threads, time_limit
+from hopkit.engine.config import all_threads, n_threads, time_limit
 from hopkit.errors import HopkitError
 
 ALWAYS_FITS = 64 << 20  # asking the system would cost a small job more than the job
@@ -33,7 +33,7 @@ def require_memory(n_bytes: float, job: str, cheaper: str) -> None:
 def require_time(nanoseconds: float, job: str, cheaper: str) -> None:
     """Refuse a job whose rough cost on one thread is past the time limit on all of them."""
     seconds = nanoseconds / 1e9 / n_threads()
-    if seconds > time_limit():
+    if seconds > time_limit() and (seconds := nanoseconds / 1e9 / all_threads()) > time_limit():
         raise HopkitError(
             f"{job} would take about {_in_words(seconds)}, and the limit is "
             f"{_in_words(time_limit())}; {cheaper}, or raise the limit with --time-limit SECONDS "

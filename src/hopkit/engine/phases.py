@@ -16,7 +16,7 @@ from numba.core import cgutils
 
 from hopkit.arrays import Array, aligned_zeros
 from hopkit.engine.compiler import inline, instruction
-from hopkit.engine.runner import together
+from hopkit.engine.threads import together
 
 # Places on the board, a cache line apart.
 _TAKEN, _FINISHED, _STOPPED = 0, 8, 16

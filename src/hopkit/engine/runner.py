@@ -1,25 +1,25 @@
-"""The one way to run work on several threads.
+"""The one way to run work on several threads, or on a cluster.
 
 Work is a range of items. It is cut into chunks by estimated cost alone, never by the number of
 threads, and results come back in chunk order, so any thread count gives the same bytes. The
 calling thread works too, and sees Ctrl-C each time it finishes a chunk.
 """
 
-import contextvars
 import itertools
-import os
+import operator
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from contextlib import closing
+from functools import partial, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numba.extending import is_jitted
 
 from hopkit.arrays import Array
-from hopkit.engine.config import config_context, n_threads
+from hopkit.engine.config import all_threads, executor, n_threads
 from hopkit.engine.progress import progress_bar
+from hopkit.engine.threads import together
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -29,6 +29,7 @@ CHEAPEST_CHUNK = 1e5  # less would not repay handing it to a thread
 DEAREST_CHUNK = 5e7  # an estimate ten times too low still stops within a second of Ctrl-C
 USUAL_CHUNKS = 64
 ROW_COST = 4
+POOLS_PER_THREAD = 8  # on a cluster, where each is sent back
 
 
 class ByRow(NamedTuple):
@@ -41,6 +42,14 @@ class ByRow(NamedTuple):
 Cost: TypeAlias = float | Array | ByRow
 
 
+class Output(NamedTuple):
+    """An array that a task fills, so that a cluster's worker can send its part back."""
+
+    array: Array
+    where: Callable[[int, int], Any] = slice  # the subscript of what a range of items writes
+    blank: float = 0  # what it holds before
+
+
 def run(
     task: Callable[..., Result],
     n_items: int,
@@ -49,6 +58,7 @@ def run(
     scratch: Callable[[], tuple[Any, ...]] = tuple,
     cheapest: float = 0,
     label: str | None = None,
+    outputs: Sequence[Output] | None = None,
 ) -> list[Result]:
     """Call ``task(start, stop, *arguments, *scratch())`` on every chunk of ``range(n_items)``.
 
@@ -57,12 +67,39 @@ def run(
         scratch: Makes the working arrays of one thread, which it reuses from chunk to chunk.
         cheapest: The least that a chunk should cost, for a task with much overhead.
         label: Text for the progress bar; without it there is none.
+        outputs: All that the task writes to, which may be nothing. Only if they are given may it
+            run on a cluster.
     """
     bounds = cut(n_items, cost, cheapest)
-    n_chunks = len(bounds) - 1
-    if n_chunks == 1:
+    if len(bounds) == 2:
         return [task(0, n_items, *arguments, *scratch())]
-    results: list[Any] = [None] * n_chunks
+    results: list[Any] = [None] * (len(bounds) - 1)
+    _run_chunks(task, bounds, arguments, scratch, label, outputs, results.__setitem__)
+    return results
+
+
+def _run_chunks(
+    task: Callable[..., Result],
+    bounds: list[int],
+    arguments: tuple[Any, ...],
+    scratch: Callable[[], tuple[Any, ...]],
+    label: str | None,
+    outputs: Sequence[Output] | None,
+    receive: Callable[[int, Result], None],
+) -> None:
+    """Hand each chunk's number and result to `receive`, from any thread."""
+    n_chunks = len(bounds) - 1
+    if outputs is not None and n_chunks > 1 and (client := executor()):
+        from hopkit.engine.cluster import on_cluster
+
+        with (
+            progress_bar(label) as report,
+            closing(on_cluster(client, task, bounds, arguments, scratch, outputs)) as results,
+        ):
+            for n_done, (chunk, result) in enumerate(results):
+                receive(chunk, result)
+                report(n_done / n_chunks)
+        return
     tickets = itertools.count()
     stopped = threading.Event()
     own_scratch = scratch()
@@ -74,33 +111,60 @@ def run(
         def work(is_caller: bool) -> None:
             space = own_scratch if is_caller else scratch()
             while not stopped.is_set() and (chunk := next(tickets)) < n_chunks:
-                results[chunk] = task(bounds[chunk], bounds[chunk + 1], *arguments, *space)
+                receive(chunk, task(bounds[chunk], bounds[chunk + 1], *arguments, *space))
                 if is_caller:
                     report(chunk / n_chunks)
 
         together(work, min(n_threads(), n_chunks), stopped.set)
-    return results
 
 
-def run_tally(
+def run_pooled(
     task: Callable[..., None],
     n_items: int,
     *arguments: Any,
-    shape: tuple[int, ...],
+    fresh: Callable[[], Result],
+    join: Callable[[Result, Result], Result],
+    cost: Cost,
     scratch: Callable[[], tuple[Any, ...]] = tuple,
-    **options: Any,
+    cheapest: float = 0,
+    label: str | None = None,
+    spreads: bool = False,
+) -> Result:
+    """As `run`, with something fresh to add to before the scratch, and all those joined at the end.
+
+    The result must not depend on how the items are shared among them.
+
+    Args:
+        spreads: It may run on a cluster.
+    """
+    pools: list[Result] = []
+
+    def with_pool() -> tuple[Any, ...]:
+        pools.append(pool := fresh())
+        return pool, *scratch()
+
+    def filled(start: int, stop: int, *space: Any) -> Result:
+        task(start, stop, *arguments, pool := fresh(), *space)
+        return pool
+
+    def receive(_: int, pool: Result) -> None:
+        pools[:] = [reduce(join, [*pools, pool])]
+
+    if spreads and executor():
+        bounds = cut(n_items, cost, cheapest)
+        step = max(1, len(bounds) // (POOLS_PER_THREAD * all_threads()))
+        _run_chunks(filled, [*bounds[:-1:step], n_items], (), scratch, label, (), receive)
+    else:
+        run(task, n_items, *arguments, cost=cost, scratch=with_pool, cheapest=cheapest, label=label)
+    return reduce(join, pools)
+
+
+def run_tally(
+    task: Callable[..., None], n_items: int, *arguments: Any, shape: tuple[int, ...], **options: Any
 ) -> Array:
-    """As `run`, with an int64 array to add to before the scratch. Returns the threads' total."""
-    tallies = []
-
-    def with_tally() -> tuple[Any, ...]:
-        tallies.append(tally := np.zeros(shape, np.int64))
-        return tally, *scratch()
-
-    run(task, n_items, *arguments, scratch=with_tally, **options)
-    for tally in tallies[1:]:
-        tallies[0] += tally
-    return tallies[0]
+    """As `run_pooled`, with an int64 array."""
+    fresh: Callable[[], Array] = partial(np.zeros, shape, np.int64)
+    return run_pooled(task, n_items, *arguments, fresh=fresh, join=operator.iadd, **options)
 
 
 def run_sum(
@@ -108,28 +172,39 @@ def run_sum(
     n_items: int,
     *arguments: Any,
     shape: tuple[int, ...],
+    cost: Cost,
     scratch: Callable[[], tuple[Any, ...]] = tuple,
-    **options: Any,
+    cheapest: float = 0,
+    label: str | None = None,
+    spreads: bool = False,
 ) -> Array:
     """As `run_tally`, for floats. Their sum depends on its order, so chunks are added in theirs."""
-    total, waiting, lock, next_start = np.zeros(shape), {}, threading.Lock(), 0
+    total, waiting, lock, n_added = np.zeros(shape), {}, threading.Lock(), 0
 
-    def add_chunk(start: int, stop: int, *space: Any) -> None:
-        nonlocal total, next_start
-        part = np.zeros(shape)
-        task(start, stop, *arguments, part, *space)
+    def part_of(start: int, stop: int, *space: Any) -> Array:
+        task(start, stop, *arguments, part := np.zeros(shape), *space)
+        return part
+
+    def receive(chunk: int, part: Array) -> None:
+        nonlocal total, n_added
         with lock:
-            waiting[start] = stop, part
-            while next_start in waiting:
-                next_start, part = waiting.pop(next_start)
-                total += part
+            waiting[chunk] = part
+            while n_added in waiting:
+                total += waiting.pop(n_added)
+                n_added += 1
 
-    run(add_chunk, n_items, scratch=scratch, **options)
+    if len(bounds := cut(n_items, cost, cheapest)) == 2:
+        return part_of(0, n_items, *scratch())
+    _run_chunks(part_of, bounds, (), scratch, label, () if spreads else None, receive)
     return total
 
 
 def each(
-    task: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    label: str | None = None,
+    *,
+    spreads: bool = False,
 ) -> list[Result]:
     """Call `task` on items that each deserve a thread, such as folds."""
     chunks = run(
@@ -137,6 +212,7 @@ def each(
         len(items),
         cost=DEAREST_CHUNK * USUAL_CHUNKS,
         label=label,
+        outputs=() if spreads else None,
     )
     return list(itertools.chain.from_iterable(chunks))
 
@@ -161,42 +237,3 @@ def _spent_before(items: Any, cost: Cost) -> Any:
     if isinstance(cost, ByRow):
         return (cost.indptr[items] + ROW_COST * items) * cost.scale
     return cost[items] if isinstance(cost, np.ndarray) else cost * items
-
-
-def together(work: Callable[[bool], None], n_workers: int, stop: Callable[[], None]) -> None:
-    """Run ``work(True)`` here and ``work(False)`` on other threads; call `stop` if one fails.
-
-    The caller's share must be able to finish the job alone, since the pool may be busy.
-    """
-
-    def guarded(is_caller: bool) -> None:
-        try:
-            with config_context(n_jobs=1, progress=False):  # work inside work stays on its thread
-                work(is_caller)
-        except BaseException:
-            stop()
-            raise
-
-    helpers = []
-    try:
-        for _ in range(n_workers - 1):
-            helpers.append(_pool().submit(contextvars.copy_context().run, guarded, False))
-        guarded(True)
-    except BaseException:
-        stop()
-        raise
-    finally:
-        started = [helper for helper in helpers if not helper.cancel()]
-        if started:
-            wait(started)
-    for helper in started:
-        helper.result()
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1024, thread_name_prefix="hopkit")  # threads start when needed
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits no threads

@@ -67,34 +67,58 @@ def build_graph(
         repeat = np.maximum.reduceat(order, bounds[:-1])[n_rows > 1].min()
         raise HopkitError(f"{edge_at(repeat)} is a repeat, and duplicates is 'error'")
 
-    columns: dict[Hashable, Any] = {}
+    backward = None if weights is None else (sources > targets) & (not directed)
+    columns, differ, merged = merge_rows(
+        order, bounds, weights, backward, attributes, timed, duplicates
+    )
     events = None
-    if attributes is not None:
-        columns, differ = _merge_attributes(attributes.iloc[order], bounds)
-        if timed or differ:
-            events = _event_table(sources, targets, weights, attributes, timed)
+    if attributes is not None and (timed or differ):
+        events = _event_table(sources, targets, weights, attributes, timed)
     if n_merged and weights is None:
-        columns["n_rows" if "count" in columns else "count"] = n_rows.astype(np.int32)
+        columns[count_name(columns)] = n_rows.astype(np.int32)
     edges = pd.DataFrame(columns, copy=False) if columns else None
     graph = Graph(ids, csr, directed, n_merged, None, edges, events)
-    if weights is None:
-        return graph
-    if bounds is None:
-        return graph.with_weights(weights[order])
+    return graph if merged is None else graph.with_weights(merged)
+
+
+def count_name(columns: dict[Hashable, Any]) -> str:
+    return "n_rows" if "count" in columns else "count"
+
+
+def merge_rows(
+    order: Array,
+    bounds: Array | None,
+    weights: Array | None,
+    backward: Array | None,
+    attributes: pd.DataFrame | None,
+    timed: bool,
+    duplicates: str,
+) -> tuple[dict[Hashable, Any], bool, Array | None]:
+    """Each edge's attributes, whether any edge's rows differ in them, and each edge's weight.
+
+    Args:
+        order: The rows, edge by edge.
+        bounds: Where each edge's rows start in `order`; None if each has one.
+        backward: By row, whether it names an undirected edge from its later end.
+    """
+    columns, differ = (
+        ({}, False) if attributes is None else _merge_attributes(attributes.iloc[order], bounds)
+    )
+    if weights is None or bounds is None:
+        return columns, differ, None if weights is None else weights[order]
     if duplicates in ("first", "last"):
         pick = np.minimum if duplicates == "first" else np.maximum
-        return graph.with_weights(weights[pick.reduceat(order, bounds[:-1])])
+        return columns, differ, weights[pick.reduceat(order, bounds[:-1])]
     if duplicates in ("min", "max"):
         pick = np.minimum if duplicates == "min" else np.maximum
-        return graph.with_weights(pick.reduceat(weights[order], bounds[:-1]))
-    moments = np.zeros(len(keys), np.int64)
+        return columns, differ, pick.reduceat(weights[order], bounds[:-1])
+    moments = np.zeros(len(order), np.int64)
     if timed and attributes is not None:
         moments = pd.factorize(attributes["time"])[0].astype(np.int64)
-    backward = (sources > targets) & (not directed)
     sums, counts = np.empty(len(bounds) - 1), np.empty(len(bounds) - 1)
-    inputs = map(frozen, (bounds, weights, moments, backward))
+    inputs = (frozen(np.asarray(part)) for part in (bounds, weights, moments, backward))
     run(_add_weights, len(sums), *inputs, order, sums, counts, cost=bounds * 20)
-    return graph.with_weights(sums / counts if duplicates == "mean" else sums)
+    return columns, differ, sums / counts if duplicates == "mean" else sums
 
 
 def _merge_attributes(

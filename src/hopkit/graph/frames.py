@@ -103,7 +103,7 @@ def from_columns(
     else:
         ids, (sources, targets) = intern(ends)
     ends.clear()  # the next arrays can take their memory
-    at, back = _direction_column(column_at, names, roles), np.zeros(0, np.int64)
+    at, back = direction_column(column_at, names, roles), np.zeros(0, np.int64)
     if at is not None:
         is_mutual = column_at(at).str.lower().isin(["undirected", "mutual"]).to_numpy()
         names = [*names[:at], "", *names[at + 1 :]]  # so it is no attribute
@@ -129,7 +129,7 @@ def from_columns(
     )
 
 
-def _direction_column(
+def direction_column(
     column_at: Callable[[int], pd.Series], names: Sequence[Hashable], roles: Roles
 ) -> int | None:
     """Gephi's column Type says whether each edge is directed."""

@@ -91,6 +91,10 @@ class Graph:
         return self._edge_table.copy()
 
     @property
+    def edge_attribute_names(self) -> list[Hashable]:
+        return [] if self._edge_table is None else list(self._edge_table.columns)
+
+    @property
     def nodes(self) -> pd.DataFrame:
         """Node attributes, indexed by id."""
         if self._node_table is None:
@@ -305,10 +309,12 @@ class Graph:
         return f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} edges, {self.kind}>"
 
     def _repr_html_(self) -> str:
-        edges = [] if self._edge_table is None else self._edge_table.columns
         nodes = [] if self._node_table is None else self._node_table.columns
         facts = {"ids": some_of(self.ids, 5), "node attributes": listed(nodes)}
-        facts |= {"edge attributes": listed(edges), "merged rows": f"{self.n_merged:,}"}
+        facts |= {
+            "edge attributes": listed(self.edge_attribute_names),
+            "merged rows": f"{self.n_merged:,}",
+        }
         return as_html(repr(self)[1:-1], facts)
 
     def __sklearn_clone__(self) -> Self:

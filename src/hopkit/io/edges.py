@@ -24,7 +24,7 @@ from hopkit.io.table import (
 from hopkit.io.text import TextRows
 from hopkit.store.atomic import PathLike
 
-_NETWORKX_ROW = re.compile(rb"(?m)(?:# .*\n)*+[^\s,;]+([ \t,;])[^\s,;]+\1\{('.*)?\}[ \t\r]*$")
+NETWORKX_ROW = re.compile(rb"(?m)(?:# .*\n)*+[^\s,;]+([ \t,;])[^\s,;]+\1\{('.*)?\}[ \t\r]*$")
 
 
 def edge_table(
@@ -67,7 +67,7 @@ def edge_rows(
     text: bytes, name: str, header: bool | None, picks: tuple[Any, ...]
 ) -> tuple[TextRows, bool | None]:
     """Also whether the first is a header, if that is known by now."""
-    if first := _NETWORKX_ROW.match(text):
+    if first := NETWORKX_ROW.match(text):
         text, header = _spread_dictionaries(text, name, first[1].decode()), True
     rows = TextRows(
         text,

@@ -2,6 +2,8 @@
 
 import codecs
 import lzma
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +47,9 @@ _PIECE = 1 << 26
 
 
 def file_format(path: PathLike) -> str:
-    """By the suffix, past any of compression."""
-    file = Path(path)
+    """By the suffix, past any of compression. A folder holds Parquet parts."""
+    if (file := Path(path).expanduser()).is_dir():
+        return "parquet"
     suffix = (file.with_suffix("") if file.suffix.lower() in COMPRESSIONS else file).suffix.lower()
     if suffix in _REMEDIES:
         raise HopkitError(f"cannot read {path}; {_REMEDIES[suffix]}")
@@ -61,23 +64,40 @@ def opened(path: PathLike) -> Any:
     return pa.input_stream(file.open("rb"), compression)
 
 
+@contextmanager
+def reading(path: PathLike, encoding: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        raise HopkitError(
+            f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
+        ) from error
+    except UnicodeError as error:
+        raise HopkitError(f"{path} {_not_in(encoding)}") from error
+    except LookupError as error:
+        raise HopkitError(f"unknown encoding {encoding!r}") from error
+
+
+def _not_in(encoding: str | None) -> str:
+    return (
+        f"is not {encoding or 'UTF-8'} text; name its encoding with --encoding (encoding=), such "
+        "as "
+        "cp1252 or utf-16"
+    )
+
+
 def read_bytes(path: PathLike) -> bytes:
     file, pieces, size = Path(path).expanduser(), [], 0
-    try:
+    job = f"reading {path}", "for a table of edges, `hopkit convert` makes a .hopkit file in less"
+    with reading(path):
         if file.suffix.lower() not in COMPRESSIONS:
-            require_memory(
-                BYTES_PER_BYTE * file.stat().st_size, f"reading {path}", "read a part of it"
-            )
+            require_memory(BYTES_PER_BYTE * file.stat().st_size, *job)
             return file.read_bytes()
         with opened(file) as content:
             while piece := content.read(min(_PIECE, max(size, 1 << 20))):
                 pieces.append(piece)
                 size += len(piece)
-                require_memory(BYTES_PER_BYTE * size, f"reading {path}", "read a part of it")
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise HopkitError(
-            f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
-        ) from error
+                require_memory(BYTES_PER_BYTE * size, *job)
     return b"".join(pieces)
 
 
@@ -89,15 +109,12 @@ def read_utf8(path: PathLike, encoding: str | None, sheet: str = "nodes") -> byt
 def as_utf8(text: bytes, path: PathLike, encoding: str | None, sheet: str) -> bytes:
     if text.startswith(WORKBOOK):
         return sheet_as_text(text, str(path), sheet)
-    try:
-        if encoding or not text.isascii():
-            text = text.decode(encoding or "utf-8").encode()
-    except LookupError as error:
-        raise HopkitError(f"unknown encoding {encoding!r}") from error
-    except UnicodeError as error:
-        raise HopkitError(
-            f"{path}, line {line_number(text, getattr(error, 'start', 0))} is not "
-            f"{encoding or 'UTF-8'} text; name its encoding with --encoding (encoding=), such as "
-            "cp1252 or utf-16"
-        ) from error
+    with reading(path, encoding):
+        try:
+            if encoding or not text.isascii():
+                text = text.decode(encoding or "utf-8").encode()
+        except UnicodeDecodeError as error:
+            raise HopkitError(
+                f"{path}, line {line_number(text, error.start)} {_not_in(encoding)}"
+            ) from error
     return text.removeprefix(codecs.BOM_UTF8)

@@ -1,7 +1,8 @@
 """A table from a file, whether text or Parquet, with its header told from its data."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -105,25 +106,66 @@ def is_parquet(path: PathLike) -> bool:
 
 
 def read_parquet(path: PathLike) -> Table:
+    with _parquet(path) as parts:
+        return _from_parquet(parts.to_table(), path, 0)
+
+
+def parquet_parts(path: PathLike, n_rows: int) -> Iterator[Table]:
     import pyarrow.parquet
 
+    n_before = 0
+    with _parquet(path) as parts:
+        for file in parts.files:  # a dataset's own batches would be read far ahead
+            for batch in pyarrow.parquet.ParquetFile(
+                file, buffer_size=1 << 20, pre_buffer=False
+            ).iter_batches(n_rows):
+                yield _from_parquet(
+                    pa.table(batch).select(parts.schema.names).cast(parts.schema), path, n_before
+                )
+                n_before += len(batch)
+
+
+@contextmanager
+def _parquet(path: PathLike) -> Iterator[Any]:
+    """One file, or the files of a folder in the order of their names."""
+    import pyarrow.dataset
+
     try:
-        table = pyarrow.parquet.read_table(Path(path).expanduser())
+        parts = pyarrow.dataset.dataset(Path(path).expanduser())
+        if not parts.files:
+            raise HopkitError(f"cannot read {path}: it is a folder without Parquet files")
+        schemas = [part.physical_schema for part in parts.get_fragments()]
+        for file, schema in zip(parts.files, schemas, strict=True):
+            if {*schema.names} != {*schemas[0].names}:
+                raise HopkitError(f"{file} has other columns than {parts.files[0]}")
+        yield (
+            parts.replace_schema(pa.unify_schemas(schemas, promote_options="permissive"))
+            if len(schemas) > 1
+            else parts
+        )
     except FileNotFoundError as error:
         raise HopkitError(f"cannot read {path}: No such file or directory") from error
     except (OSError, pa.ArrowException) as error:
         raise HopkitError(f"cannot read {path} as Parquet: {str(error).splitlines()[0]}") from error
+
+
+def _from_parquet(table: Any, path: PathLike, n_before: int) -> Table:
     # pandas keeps its index last, or for a range only in the metadata. It belongs in front.
     for index in reversed((table.schema.pandas_metadata or {}).get("index_columns", [])):
         if isinstance(index, str):
             name, values = "" if index.startswith("__index_level_") else index, table[index]
             table = table.drop_columns(index).add_column(0, name, values)
         elif index["name"]:
-            values = pa.array(range(index["start"], index["stop"], index["step"]), pa.int64())
+            values = pa.array(index["start"] + index["step"] * (n_before + np.arange(len(table))))
             table = table.add_column(0, str(index["name"]), values)
     if not table.num_columns:
         raise HopkitError(f"{path} is empty")
-    return Table(str(path), table.column_names, table.columns, lambda at: f"{path}, row {at + 1}: ")
+    return Table(
+        str(path),
+        table.column_names,
+        table.columns,
+        lambda at: f"{path}, row {n_before + at + 1}: ",
+    )
 
 
 def text_table(rows: TextRows, header: bool) -> Table:

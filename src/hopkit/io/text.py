@@ -39,12 +39,15 @@ class TextRows:
         self,
         text: bytes,
         name: str,
-        names_columns: Callable[[list[str]], bool],
+        layout: Layout | Callable[[list[str]], bool],
         may_be_list: bool = False,
     ) -> None:
+        """`layout` is known, or is the test of a header that `find_layout` takes."""
         self.name = name
         try:
-            self.layout = find_layout(text, name, names_columns, may_be_list)
+            self.layout = (
+                find_layout(text, name, layout, may_be_list) if callable(layout) else layout
+            )
         except csv.Error as error:
             raise HopkitError(f"{name} is not a table: {error}") from error
         self._text = text

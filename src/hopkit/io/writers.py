@@ -46,7 +46,12 @@ def output_suffix(path: PathLike | None, allowed: Collection[str]) -> str:
 
 def write_table(table: pd.DataFrame, path: PathLike | None) -> None:
     """Write a result with its index, which is usually of ids, as the first columns."""
-    _write_parts([with_ids(table)], path, output_suffix(path, TABLE_SUFFIXES))
+    write_tables([table], path)
+
+
+def write_tables(parts: Iterable[pd.DataFrame], path: PathLike | None) -> None:
+    """As `write_table` for a result that comes in parts, of which only one is held at a time."""
+    _write_parts(map(with_ids, parts), path, output_suffix(path, TABLE_SUFFIXES))
 
 
 def write_rows(table: pd.DataFrame, path: PathLike | None) -> None:
@@ -165,12 +170,14 @@ def _write_parquet(parts: Iterator[Any], file: Any) -> None:
     import pyarrow.parquet
 
     first = next(parts)
+    while not len(first) and (later := next(parts, None)) is not None:  # an empty one has no types
+        first = later
     # Looking for repeats among floats costs most of the time, and finds none.
     repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
     with pyarrow.parquet.ParquetWriter(file, first.schema, use_dictionary=repeating) as writer:
         writer.write_table(first)
-        for part in parts:
-            writer.write_table(part)
+        for part in filter(len, parts):
+            writer.write_table(part.cast(first.schema))
 
 
 def _slices(table: Any) -> Iterator[tuple[int, Any]]:

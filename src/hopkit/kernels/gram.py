@@ -10,8 +10,9 @@ from scipy import sparse
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import loop
+from hopkit.engine.config import executor
 from hopkit.engine.limits import require_memory
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR
 from hopkit.primitives.access import row
 
@@ -42,20 +43,29 @@ def gram(left: sparse.csr_array, right: sparse.csr_array) -> Array:
     dense, rows = (dense_right, rare_right) if is_own else _divided(left, places, len(frequent))
     columns, out = rare_right.transposed(len(rare) + 1), np.empty((n_rows, n_others))
 
+    is_remote = bool(executor())
+
     def multiply(start: int, stop: int) -> None:
         for first in range(start * BLOCK, min(stop * BLOCK, n_rows), BLOCK):
             last = min(first + BLOCK, n_rows)
             width = last if is_own else n_others
             np.matmul(dense[first:last], dense_right[:width].T, out=out[first:last, :width])
             _add_columns(first, last, rows, columns, is_own, out)
-            if is_own:
+            if is_own and not is_remote:  # while the block is in the cache
                 _mirror(first, last, out)
 
     n_blocks = -(-n_rows // BLOCK)
     widths = np.arange(1, n_blocks + 1) * BLOCK if is_own else np.full(n_blocks, n_others)
     cost = offsets(widths * BLOCK * (3 + len(frequent) // 20))
+    filled = Output(
+        out,
+        lambda start, stop: np.s_[start * BLOCK : stop * BLOCK, : stop * BLOCK if is_own else None],
+    )
     with serial_blas():
-        run(multiply, n_blocks, cost=cost, label="Comparing")
+        run(multiply, n_blocks, cost=cost, label="Comparing", outputs=[filled])
+    if is_own and is_remote:
+        for first in range(0, n_rows, BLOCK):
+            _mirror(first, min(first + BLOCK, n_rows), out)
     if is_own:
         np.fill_diagonal(out, squared_lengths(left))
     return out

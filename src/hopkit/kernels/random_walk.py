@@ -14,7 +14,7 @@ from scipy import sparse
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory, require_time
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.errors import HopkitError, check_count, check_positive
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph_set import GraphSet
@@ -161,6 +161,7 @@ def _in_step(
             cost=cost,
             scratch=lambda: tuple(np.empty((2, size))),
             label="Walking pairs",
+            outputs=[Output(out)],
         )
         return out
 

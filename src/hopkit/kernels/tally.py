@@ -9,7 +9,7 @@ import pandas as pd
 from hopkit.arrays import Array, offsets
 from hopkit.engine.compiler import inline
 from hopkit.engine.limits import require_memory, require_time
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.kernels.counts import Counts, count_matrix, first_places
 
 SMALLEST_TABLE = 1024
@@ -52,7 +52,14 @@ def tallied(
         return [array[: state[_END]].copy() for array in entries]
 
     cost = offsets(costs.astype(np.int64))
-    parts = run(count, len(most), cost=cost, scratch=scratch, label="Counting patterns")
+    parts = run(
+        count,
+        len(most),
+        cost=cost,
+        scratch=scratch,
+        label="Counting patterns",
+        outputs=[Output(sizes)],
+    )
     hashes, data, examples = map(np.concatenate, zip(*parts, strict=True))
     codes, keys = pd.factorize(hashes)
     examples = examples[first_places(codes, len(keys))]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array
-from hopkit.engine.config import n_threads
+from hopkit.engine.config import all_threads
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_choice, check_count
 from hopkit.graph.graph_set import GraphSet
@@ -58,9 +58,9 @@ class WeisfeilerLehmanKernel(CountingKernel):
             return count_round(graphs, colours, partial(_describe, refiner, depth))
 
         rounds, parts = enumerate(islice(refiner.rounds(), self.n_iter + 1)), []
-        at_once = 1 if self.kind == "shortest_path" else n_threads()  # which has its own threads
+        at_once = 1 if self.kind == "shortest_path" else all_threads()  # which has its own threads
         while some := list(islice(rounds, at_once)):
-            parts += each(counted, some)
+            parts += each(counted, some, spreads=True)
         return joined(parts)
 
 

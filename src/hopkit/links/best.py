@@ -12,7 +12,7 @@ import numpy as np
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run, run_pooled
 from hopkit.graph.csr import CSR
 from hopkit.graph.pairs import Pairs
 from hopkit.primitives.access import row, span
@@ -51,33 +51,39 @@ def collect(
     request: Request,
     *arguments: Any,
     floor: float = 0.0,
-    scratch: Callable[[], tuple[Any, ...]] = tuple,
+    per_item: int = 1,
     **options: Any,
 ) -> Ranking:
     """Run ``task(start, stop, request, *arguments, heaps, *scratch())``, which offers pairs.
 
-    Only scores above `floor` are kept.
+    Only scores above `floor` are kept. An item stands for `per_item` sources.
     """
     n = len(request.allowed)
     request = request._replace(k=max(1, min(request.k, n if request.per_node else n * n)))
     size = request.k * (len(request.sources) if request.per_node else 1)
     require_memory(60 * size, f"a list of {size:,} pairs", "ask for fewer")
-    made: list[Heaps] = []
+    k = request.k
 
-    def with_heaps() -> tuple[Any, ...]:
-        if made and request.per_node:
-            return made[0], *scratch()
-        made.append(heaps := Heaps(np.full(size, floor), np.full(size, -1)))
-        return heaps, *scratch()
+    def fresh() -> Heaps:
+        return Heaps(np.full(size, floor), np.full(size, -1))
 
-    run(task, n_items, request, *arguments, scratch=with_heaps, **options)
+    def best_of_both(first: Heaps, second: Heaps) -> Heaps:
+        scores, keys = map(np.concatenate, zip(first, second, strict=True))
+        order = np.lexsort((keys, -scores))[:k]
+        return Heaps(scores[order], keys[order])
+
+    def rows(start: int, stop: int) -> slice:
+        return slice(start * per_item * k, stop * per_item * k)
+
     if request.per_node:
-        scores, keys = made[0]
-        run(_sort_rows, len(request.sources), request.k, made[0], cost=20 * request.k)
+        scores, keys = heaps = fresh()
+        outputs = Output(scores, rows, floor), Output(keys, rows, -1)
+        run(task, n_items, request, *arguments, heaps, outputs=outputs, **options)
+        run(_sort_rows, len(request.sources), k, heaps, cost=20 * k)
     else:
-        scores, keys = map(np.concatenate, zip(*made, strict=True))
-        order = np.lexsort((keys, -scores))[: request.k]
-        scores, keys = scores[order], keys[order]
+        pooling: dict[str, Any] = {"fresh": fresh, "join": best_of_both, "spreads": True}
+        heaps = run_pooled(task, n_items, request, *arguments, **pooling, **options)
+        scores, keys = best_of_both(heaps, fresh())  # which sorts a lone one
     return Ranking(Pairs.from_keys(keys[keys >= 0]), scores[keys >= 0])
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from hopkit.arrays import Array, aligned_zeros, frozen
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_time
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.pairs import Pairs, side_range
@@ -80,6 +80,7 @@ class Diffusion:
         sources = frozen(np.flatnonzero(np.diff(indptr)), np.uint32)
         out = np.zeros((pairs.size, columns[-1] + 1), self.leave.dtype)
         shares, n_batches = frozen(self.shares, np.float64), -(-len(sources) // WIDTH)
+        firsts = np.append(indptr[sources[::WIDTH]], pairs.size)
         run(
             _spread_to_pairs,
             n_batches,
@@ -92,6 +93,7 @@ class Diffusion:
             cost=self._cost(n_batches),
             scratch=self._space,
             label="Following walks",
+            outputs=[Output(out, lambda start, stop: numbers[firsts[start] : firsts[stop]])],
         )
         for factors, ends in zip((self.of_source, self.of_target), pairs, strict=True):
             if factors is not None:
@@ -111,6 +113,7 @@ class Diffusion:
             cost=self._cost(n_batches),
             scratch=self._space,
             label="Following walks",
+            per_item=WIDTH,
         )
 
     def _medium(self) -> _Medium:

@@ -7,7 +7,7 @@ import numpy as np
 from hopkit.arrays import Array
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_time
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR
 from hopkit.graph.ordering import component_roots
 from hopkit.graph.pairs import Pairs
@@ -36,6 +36,9 @@ class Distance:
                 *arguments,
                 cost=cost,
                 scratch=lambda: (empty_search(csr),),
+                outputs=[
+                    Output(out, lambda start, stop: numbers[indptr[start] : indptr[stop]], np.inf)
+                ],
             )
             return out
         run(
@@ -52,6 +55,7 @@ class Distance:
                 np.empty((2, csr.n_nodes), np.uint32),
             ),
             label="Measuring distances",
+            outputs=[Output(out, blank=np.inf)],
         )
         return out
 

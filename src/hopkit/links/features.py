@@ -1,6 +1,6 @@
 """Tables of pair measures, and the best unlinked pairs by one."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from hopkit.errors import HopkitError, check_count
 from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, some_of
-from hopkit.graph.pairs import as_pairs, pair_columns, side_positions, side_range
+from hopkit.graph.pairs import Pairs, as_pairs, side_positions, side_range
 from hopkit.links.best import Ranking, Request
 from hopkit.links.overlap import Overlap
 from hopkit.links.scorers import Ranker
@@ -41,17 +41,31 @@ def link_features(
     >>> link_features(star, [(1, 2)], ["jaccard", "shortest_path"]).to_dict("list")
     {'jaccard': [1.0], 'shortest_path': [2.0]}
     """
-    table = pair_columns(pairs)
-    found, names = as_pairs(graph, table), []
+    found = as_pairs(graph, pairs)
+    return _table(
+        graph, found, called(graph, USUAL if measures is None else measures, options, "pair")
+    )
+
+
+def link_feature_parts(
+    graph: Graph, parts: Iterable[Any], measures: Names | None, **options: Any
+) -> Iterator[pd.DataFrame]:
+    """As `link_features` for each of many sets of pairs, with each measure prepared once."""
+    scorers = list(called(graph, USUAL if measures is None else measures, options, "pair"))
+    return (_table(graph, as_pairs(graph, pairs), scorers) for pairs in parts)
+
+
+def _table(graph: Graph, pairs: Pairs, scorers: Iterable[tuple[str, Any]]) -> pd.DataFrame:
+    names = []
     columns: dict[str, Array] = {}
-    for name, scorer in called(graph, USUAL if measures is None else measures, options, "pair"):
-        values = scorer.at(found)
+    for name, scorer in scorers:
+        values = scorer.at(pairs)
         names.append(name)
         if not np.isfinite(values).all() and name != "shortest_path":
             raise HopkitError(f"{name} is too large for a float on this graph; take shorter walks")
         parts = {f"{name}_{at}": x for at, x in enumerate(values.T)} if values.ndim > 1 else {}
         columns |= parts or {name: values}
-    table = pd.DataFrame(columns, pair_index(graph, *found), copy=False)
+    table = pd.DataFrame(columns, pair_index(graph, *pairs), copy=False)
     table.attrs["measures"] = names
     return table
 

@@ -8,7 +8,7 @@ import numpy as np
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_time
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR, NO_VALUES
 from hopkit.graph.pairs import Pairs
 from hopkit.links.best import Heaps, Ranking, Request, collect, heap_start, offer
@@ -52,6 +52,7 @@ class Overlap:
             cost=indptr * int(30 + degrees[marked.targets[:1000]].sum() / 500),
             scratch=lambda: (np.zeros(n), np.zeros(n, np.bool_)),
             label="Scoring pairs",
+            outputs=[Output(sums, lambda start, stop: numbers[indptr[start] : indptr[stop]])],
         )
         if self.scale:
             _rescale(int(self.scale), *self._sizes(), *pairs, sums.reshape(-1))

@@ -7,6 +7,7 @@ to one needs a new format version and a migration.
 
 import dataclasses
 import importlib
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -99,7 +100,7 @@ class _Packer:
         return name
 
     def _described(self, value: Any) -> list[Any]:
-        kind = type(value)
+        kind = type(value).__mro__[type(value).__name__ == "SavedGraph"]
         if _CLASSES.get(kind.__name__) == kind.__module__:
             items = dict(value) if isinstance(value, dict) else {}
             return ["object", kind.__name__, self.pack(_fields(value)), self.pack(items)]
@@ -147,7 +148,7 @@ def _fields(value: Any) -> dict[str, Any]:
     return {name: vars(value)[name] for name in sorted({*vars(value)} - {*derived})}
 
 
-def _unpacked(part: list[Any], built: list[Any], arrays: dict[str, Array]) -> Any:
+def _unpacked(part: list[Any], built: list[Any], arrays: Mapping[str, Array]) -> Any:
     match part:
         case ["value", value]:
             return value

@@ -1,6 +1,8 @@
 """Tables as bytes, in Arrow's IPC format, which is stable and runs no code when read."""
 
 import json
+from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import date, datetime
 from typing import Any
 
@@ -15,8 +17,31 @@ _CONTAINERS: dict[str, Any] = {"tuple": tuple, "list": list, "set": set, "frozen
 _MOMENTS: dict[str, Any] = {"datetime": datetime, "date": date}
 
 
-def pack_table(table: pd.DataFrame) -> Array:
+def pack_table(table: pd.DataFrame, compressed: bool = False) -> Array:
     """The columns of a table, without its index."""
+    with TableWriter(sink := pa.BufferOutputStream(), compressed) as writer:
+        writer.write(table)
+    return np.frombuffer(sink.getvalue(), np.uint8)
+
+
+class TableWriter(ExitStack):
+    """Writes one table from parts that have the same columns."""
+
+    def __init__(self, sink: Any, compressed: bool) -> None:
+        super().__init__()
+        self._sink, self._writer = sink, None
+        self._options = pa.ipc.IpcWriteOptions(compression="zstd" if compressed else None)
+
+    def write(self, part: pd.DataFrame) -> None:
+        table = _as_arrow(part)
+        writer = self._writer or self.enter_context(
+            pa.ipc.new_file(self._sink, table.schema, options=self._options)
+        )
+        writer.write_table(table)
+        self._writer = writer
+
+
+def _as_arrow(table: pd.DataFrame) -> Any:
     columns, fields = [], []
     for name, column in table.items():
         if not _is_plain(column.dtype):
@@ -27,10 +52,7 @@ def pack_table(table: pd.DataFrame) -> Array:
         columns.append(pa.array(values, pa.large_string() if column.dtype == object else None))
         marks = {"values": "json" if mixed else "plain", "dtype": str(column.dtype)}
         fields.append(pa.field(json.dumps(_tagged(name)), columns[-1].type, metadata=marks))
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, pa.schema(fields)) as writer:
-        writer.write_table(pa.table(columns, schema=pa.schema(fields)))
-    return np.frombuffer(sink.getvalue(), np.uint8)
+    return pa.table(columns, schema=pa.schema(fields))
 
 
 def _is_plain(dtype: Any) -> bool:
@@ -41,7 +63,19 @@ def _is_plain(dtype: Any) -> bool:
 
 
 def unpack_table(content: Array) -> pd.DataFrame:
-    table = pa.ipc.open_file(pa.py_buffer(content)).read_all()
+    return _from_arrow(pa.ipc.open_file(pa.py_buffer(content)).read_all())
+
+
+def table_parts(file: Any) -> Iterator[pd.DataFrame]:
+    reader = pa.ipc.open_file(file)
+    return (_from_arrow(reader.get_batch(at)) for at in range(reader.num_record_batches))
+
+
+def column_names(content: Array) -> list[Any]:
+    return [_untagged(json.loads(x)) for x in pa.ipc.open_file(pa.py_buffer(content)).schema.names]
+
+
+def _from_arrow(table: Any) -> pd.DataFrame:
     table.validate(full=True)
     columns = {}
     for field, column in zip(table.schema, table.columns, strict=True):
@@ -52,7 +86,7 @@ def unpack_table(content: Array) -> pd.DataFrame:
             exact = pa.types.is_integer(column.type) and column.null_count
             values = column.to_pandas(integer_object_nulls=bool(exact)).astype(dtype)
         columns[_untagged(json.loads(field.name))] = values
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _tagged(value: Any) -> Any:

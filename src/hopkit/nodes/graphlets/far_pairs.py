@@ -8,7 +8,7 @@ import numpy as np
 
 from hopkit.arrays import Array, offsets
 from hopkit.engine.compiler import inline, loop
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR
 from hopkit.nodes.graphlets.links import Links
 from hopkit.nodes.graphlets.small_cycles import EdgeCounts
@@ -30,7 +30,7 @@ def far_pair_terms(edges: EdgeCounts, links: Links) -> tuple[Array, Array]:
 
     A slot's term belongs to the node that it points to.
     """
-    n, originals = edges.csr.n_nodes, _originals(edges)
+    n, indptr, originals = edges.csr.n_nodes, edges.csr.indptr, _originals(edges)
     by_node, by_slot = np.zeros((5, n), np.int64), np.zeros((3, len(edges.mirrors)), np.int64)
     run(
         _from_sources,
@@ -45,6 +45,10 @@ def far_pair_terms(edges: EdgeCounts, links: Links) -> tuple[Array, Array]:
         cost=far_pair_costs(edges),
         scratch=lambda: (np.zeros(n, np.uint32), np.zeros(n, np.int64), np.empty(n + 1, np.uint32)),
         label="Counting across pairs",
+        outputs=[
+            Output(by_node, lambda start, stop: np.s_[:, start:stop]),
+            Output(by_slot, lambda start, stop: np.s_[:, indptr[start] : indptr[stop]]),
+        ],
     )
     copies = np.flatnonzero(originals != np.arange(n))
     by_node[:, copies] = by_node[:, originals[copies]]

@@ -11,7 +11,7 @@ import numpy as np
 
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import loop
-from hopkit.engine.runner import run
+from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR
 from hopkit.nodes.graphlets.small_cycles import EdgeCounts
 from hopkit.nodes.graphlets.terms import Sums, four_node_terms, gather
@@ -63,7 +63,15 @@ def link_terms(edges: EdgeCounts, links: Links) -> Array:
             out[first:end] = term
 
     cost = link_costs(edges)
-    run(fill, edges.csr.n_nodes, cost=cost, cheapest=5e6, label="Counting within neighbourhoods")
+    filled = Output(terms, lambda start, stop: np.s_[:, slice(*edges.csr.indptr[[start, stop]])])
+    run(
+        fill,
+        edges.csr.n_nodes,
+        cost=cost,
+        cheapest=5e6,
+        label="Counting within neighbourhoods",
+        outputs=[filled],
+    )
     return terms
 
 

@@ -63,6 +63,7 @@ class EdgeCounts:
             cost=self.costs,
             scratch=lambda: (np.zeros(n, np.uint32), np.empty(n + 1, np.uint32)),
             label="Counting 4-cycles",
+            spreads=True,
         )
         return self._both_slots(tally)[0]
 
@@ -92,6 +93,7 @@ class EdgeCounts:
             cost=self.triangle_costs,
             scratch=scratch,
             label="Counting triangles",
+            spreads=True,
         )
         return self._both_slots(tally)
 

@@ -187,6 +187,7 @@ def _dependencies(
         # A thread makes only the space that it turns out to need.
         scratch=lambda: (cache(lambda: empty_lanes(csr.n_nodes)), cache(lambda: empty_counts(csr))),
         label=label,
+        spreads=True,
     )
 
 

@@ -83,7 +83,15 @@ def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
         task, scratch = (_add_lengths, lanes) if network.outgoing.weighted else (_add_hops, waves)
         cost = batch_costs(cost, batch_size(network.outgoing))
     return run_sum(
-        task, len(cost) - 1, network, sources, shape=(n, 3), cost=cost, scratch=scratch, label=label
+        task,
+        len(cost) - 1,
+        network,
+        sources,
+        shape=(n, 3),
+        cost=cost,
+        scratch=scratch,
+        label=label,
+        spreads=True,
     )
 
 

@@ -92,7 +92,12 @@ class _GraphModel(Described, Saveable, BaseEstimator):  # type: ignore[misc]
         with fitting():
             learners = learners_for(graphs, Schema.of(graphs), seed)
             both = learners, {LABEL_COUNTS: learners[LABEL_COUNTS]}
-            parts = each(lambda test: [held_out(test, x) for x in both], tests, "Cross-validating")
+            parts = each(
+                lambda test: [held_out(test, x) for x in both],
+                tests,
+                "Cross-validating",
+                spreads=True,
+            )
         for test, part in zip(tests, parts, strict=True):
             predicted[:, test] = part
         model, simple = (self._scores(targets, classes, own, tests) for own in predicted)

@@ -91,7 +91,7 @@ def choose(learners: dict[str, Learner], train: Array, y: Array, seed: int) -> C
     def attempt(options: list[tuple[str, float]]) -> list[tuple[str, float]]:
         """Try more options, and return all kernels so far from the best."""
         for option, own in zip(
-            options, each(out_of_fold, options, "Choosing a model"), strict=True
+            options, each(out_of_fold, options, "Choosing a model", spreads=True), strict=True
         ):
             scores[option] = own
             mix(option)

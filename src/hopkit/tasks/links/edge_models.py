@@ -104,7 +104,8 @@ class _EdgeModel(HoldsGraph, Described, Saveable, BaseEstimator):  # type: ignor
 
     def _facts(self) -> dict[str, Any]:
         kind = {"classes": listed(self.classes_)} if hasattr(self, "classes_") else {}
-        return {"fitted to": f"{self.fitted_.known.size:,} pairs", **kind}
+        known = (self._fitted if kind else self.fitted_).known
+        return {"fitted to": f"{known.size:,} pairs", **kind}
 
     def _pairs(self, X: Any) -> Pairs:
         pairs = as_pairs(self.graph, X)
@@ -124,7 +125,9 @@ class _EdgeModel(HoldsGraph, Described, Saveable, BaseEstimator):  # type: ignor
             return _fit(inputs, known.take(~test), targets[~test], seed).predict(known.take(test))
 
         with serial_blas():
-            for test, part in zip(tests, each(held_out, tests, "Cross-validating"), strict=True):
+            for test, part in zip(
+                tests, each(held_out, tests, "Cross-validating", spreads=True), strict=True
+            ):
                 predicted[test] = part
         return predicted, tests
 

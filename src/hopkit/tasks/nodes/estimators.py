@@ -129,7 +129,9 @@ class _NodeModel(HoldsGraph, Described, Saveable, BaseEstimator):  # type: ignor
         predicted = np.empty(y.shape)
         with fitting():
             inputs, known, _ = self._inputs(joined, known, answers)
-            for test, part in zip(tests, each(held_out, tests, "Cross-validating"), strict=True):
+            for test, part in zip(
+                tests, each(held_out, tests, "Cross-validating", spreads=True), strict=True
+            ):
                 predicted[test] = part
         return predicted, tests
 
