@@ -1,4 +1,4 @@
-"""A power-law graph of 5M nodes and 100M edges, and one a tenth the size. It takes about an hour.
+"""A power-law graph of 5M nodes and 100M edges, and one a tenth the size. It takes 20 minutes.
 
 The files are kept in the folder hopkit-scale of the temporary folder; they take 4 GB.
 """
@@ -19,7 +19,7 @@ from benchmarks.harness import Row, threads
 
 FOLDER = Path(tempfile.gettempdir(), "hopkit-scale")
 SIZES = {"10M": (500_000, 10**7), "100M": (5_000_000, 10**8)}
-EXPONENT, SOURCES = 2.5, 64
+EXPONENT, SOURCES = 2.5, 32
 
 
 def edge_file(size):
@@ -77,7 +77,7 @@ JOBS = {
 
 def ours(job, size):
     """The time and memory include opening and checking the file."""
-    JOBS[job](datasets.graph("Cora"))
+    JOBS[job](datasets.graph("Wikipedia"))
     path = graph_file(size)
     return lambda: JOBS[job](hk.read_graph(path))
 

@@ -14,11 +14,12 @@ from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.nodes.components import numbered_by_size
 from hopkit.nodes.results import by_node, node_table
-from hopkit.primitives.access import span
+from hopkit.primitives.access import prefetch, span
 from hopkit.primitives.random import seed_from
 
 SLOWEST_SHRINKING = 0.9  # where refining leaves more than this to merge, whole communities merge
 FIRST_RESOLUTION, FIRST_SWEEPS = 2.0, 2
+FEW_INSIDE, SAMPLED_SLOTS = 0.1, 2000
 
 
 @takes_graphs
@@ -108,16 +109,35 @@ def _search(
     # Groups that form at a higher resolution seldom straddle two communities, so the start that
     # they give is better than Louvain's own, and quicker.
     move_nodes(first, labels, FIRST_RESOLUTION * scale, seed, FIRST_SWEEPS)
-    labels, n_labels = compacted(labels)
+    if _is_held_by_hubs(first, labels):
+        # With no small groups to refine, communities must grow from the hubs, node by node.
+        labels, n_iter = np.arange(graph.n_nodes, dtype=np.uint32), n_iter - 1
+        move_nodes(first, labels, scale, seed)
+        labels, n_labels = _connected(first, labels)
+    else:
+        labels, n_labels = compacted(labels)
     coarse = coarsened(first, labels, n_labels)
     steps = [
         labels,
-        *_pass(coarse, np.arange(n_labels, dtype=np.uint32), scale, seed, refines=False),
+        *_pass(coarse, np.arange(n_labels, dtype=np.uint32), scale, seed, refines=not n_iter),
     ]
     del coarse
     for number in range(1, n_iter + 1):
         steps = _pass(first, _flattened(steps).copy(), scale, seed + (number << 20), refines=True)
     return steps
+
+
+def _is_held_by_hubs(level: Level, labels: Array) -> bool:
+    """Whether degrees vary widely, and the first groups hold hardly any edges."""
+    degrees = level.ends - level.starts
+    if not len(level.indices) or degrees.std() < degrees.mean():
+        return False
+    slots = np.linspace(0, len(level.indices) - 1, SAMPLED_SLOTS).astype(np.int64)
+    is_inside = labels[level.ends.searchsorted(slots, "right")] == labels[level.indices[slots]]
+    return bool(
+        np.average(is_inside, weights=level.values[slots] if len(level.values) else None)
+        < FEW_INSIDE
+    )
 
 
 def _pass(level: Level, labels: Array, scale: float, seed: int, refines: bool) -> list[Array]:
@@ -150,19 +170,20 @@ def _connected(level: Level, labels: Array) -> tuple[Array, int]:
 
 
 @loop
-def _flood(level: Level, labels: Array, parts: Array, stack: Array) -> int:
+def _flood(level: Level, labels: Array, parts: Array, queue: Array) -> int:
     count, unseen = 0, len(parts)
     for start in range(len(parts)):
         if parts[start] == unseen:
-            parts[start], stack[0], depth = count, start, 1
-            while depth:
-                depth -= 1
-                node = stack[depth]
+            parts[start], queue[0], at, end = count, start, 0, 1
+            while at < end:
+                node, soon = queue[at], queue[min(at + 4, end - 1)]
+                prefetch(level.indices, level.starts[soon])
                 for other in span(
                     level.indices, level.starts[node], level.ends[node] - level.starts[node]
                 ):
-                    if parts[other] == unseen and labels[other] == labels[node]:
-                        parts[other], stack[depth] = count, other
-                        depth += 1
+                    if (parts[other] == unseen) & (labels[other] == labels[node]):
+                        parts[other], queue[end] = count, other
+                        end += 1
+                at += 1
             count += 1
     return count

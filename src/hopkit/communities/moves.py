@@ -13,7 +13,7 @@ from hopkit.arrays import Array
 from hopkit.communities.levels import Groups, Level, add_links, tally_space
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.runner import DEAREST_CHUNK, run
-from hopkit.primitives.access import choose, span
+from hopkit.primitives.access import CACHED_NODES, choose, prefetch, span
 from hopkit.primitives.random import STEP, mix, unit
 
 RUNS = 2000  # of nodes that lie together in memory, and are visited together
@@ -91,6 +91,8 @@ def _move(
     while head != tail and spent < most:
         node = queue[np.uint64(head)]
         head = head + 1 if head + 1 < len(queue) else 0
+        if len(labels) > CACHED_NODES:
+            _look_ahead(level, labels, search, head, weights)
         own, first, size = labels[node], level.starts[node], level.ends[node] - level.starts[node]
         count = add_links(level, node, labels, weights, listed, 0)
         outward, inward = scale * level.masses[node, 0], scale * level.masses[node, 1]
@@ -120,6 +122,9 @@ def _move(
         sizes[own] -= 1
         sizes[best] += 1
         n_unused += sizes[own] == 0
+        if len(labels) > CACHED_NODES:
+            for other in span(level.indices, first, size):
+                prefetch(leads, other)
         for at, other in enumerate(span(level.indices, first, size)):
             value = level.values[np.uint64(first + at)] if len(level.values) else 1.0
             lead = leads[other]
@@ -128,6 +133,26 @@ def _move(
             tail += (new < 0) & (lead >= 0)
             tail = tail if tail < len(queue) else 0
     counters[0], counters[1], counters[2] = head, tail, n_unused
+
+
+@inline
+def _look_ahead(level: Level, labels: Array, search: _Search, head: int, weights: Array) -> None:
+    """Fetch for the next nodes in the queue, in stages: each load tells where the next lies."""
+    if head + 4 >= len(search.queue):
+        return
+    last = len(labels) - 1  # past its tail, the queue holds anything
+    far, middle = min(search.queue[head + 4], last), min(search.queue[head + 2], last)
+    near, next_ = min(search.queue[head + 1], last), min(search.queue[head], last)
+    prefetch(level.starts, far)
+    prefetch(level.ends, far)
+    prefetch(level.masses, 2 * far)
+    for ahead in range(0, 48, 16):
+        prefetch(level.indices, level.starts[middle] + ahead)
+    for other in span(level.indices, level.starts[near], level.ends[near] - level.starts[near]):
+        prefetch(labels, other)
+    for other in span(level.indices, level.starts[next_], level.ends[next_] - level.starts[next_]):
+        prefetch(weights, labels[other])
+        prefetch(search.totals, 2 * labels[other])
 
 
 def refined(level: Level, labels: Array, n_labels: int, scale: float) -> Array:

@@ -75,9 +75,13 @@ class CSR(NamedTuple):
         return self.keep(self.values > 0) if self.weighted else self
 
     def without_loops(self) -> "CSR":
-        return (
-            self.keep(self.owners() != self.indices) if self.unweighted().diagonal().any() else self
-        )
+        has_loop = self.unweighted().diagonal() > 0
+        if not has_loop.any():
+            return self
+        indptr = self.indptr - offsets(has_loop)
+        indices, values = np.empty(indptr[-1], np.uint32), np.empty(indptr[-1] * self.weighted)
+        run(_drop_loops, self.n_nodes, self, indptr, indices, values, cost=self.work)
+        return CSR(frozen(indptr), frozen(indices), frozen(values))
 
     def unweighted(self) -> "CSR":
         return CSR(self.indptr, self.indices)
@@ -124,6 +128,20 @@ def _transpose(
             if len(values):
                 moved[cursors[target]] = values[indptr[node] + place]
             cursors[target] += 1
+
+
+@loop
+def _drop_loops(
+    start: int, stop: int, csr: CSR, indptr: Array, indices: Array, values: Array
+) -> None:
+    for node in range(start, stop):
+        out = indptr[node]
+        for at, other in enumerate(row(csr.indptr, csr.indices, node)):
+            if other != node:
+                indices[np.uint64(out)] = other
+                if len(values):
+                    values[out] = csr.values[csr.indptr[node] + at]
+                out += 1
 
 
 @loop

@@ -254,10 +254,7 @@ class _Build:
             "NOT NULL LIMIT 1)"
         )
         dtype = (
-            self.engine.sql(f"SELECT {column} FROM ({query})")
-            .to_arrow_table()[0]
-            .to_pandas()
-            .dtype
+            self.engine.sql(f"SELECT {column} FROM ({query})").to_arrow_table()[0].to_pandas().dtype
         )
         return "string" if dtype == np.dtype(object) else dtype
 

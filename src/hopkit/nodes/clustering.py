@@ -11,13 +11,15 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, frozen
-from hopkit.engine.compiler import loop
+from hopkit.engine.compiler import inline, loop
 from hopkit.engine.runner import run, run_tally
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node
-from hopkit.primitives.access import row, span
+from hopkit.primitives.access import CACHED_NODES, prefetch, row, span
 from hopkit.registry import measure
+
+SIEVE = 1 << 15  # bytes
 
 
 @measure(cost="triangles")
@@ -74,7 +76,10 @@ def _triangle_sums(csr: CSR) -> tuple[Array, Array]:
     """For symmetric rows: the products of values around each node's triangles, and its degree."""
     n, (upward, degrees, options) = csr.n_nodes, oriented(csr)
     if not csr.weighted:
-        options["scratch"] = lambda: (np.zeros(n, np.uint32),)
+        options["scratch"] = lambda: (
+            np.zeros(n, np.uint32),
+            np.zeros(SIEVE * (n > CACHED_NODES), np.uint8),
+        )
         return run_tally(
             _count_triangles, n, csr.indptr, upward[0], upward[2], shape=(n,), **options
         ), degrees
@@ -92,6 +97,9 @@ def _orient(
         neighbours = row(csr.indptr, csr.indices, node)
         out, rank = row(csr.indptr, higher, node), len(neighbours) << 32 | node
         count = loops = 0
+        if CACHED_NODES < len(counts) > node + 1:
+            for other in row(csr.indptr, csr.indices, node + 1):
+                prefetch(csr.indptr, other)
         for at, other in enumerate(neighbours):
             out[count] = other
             if len(values):
@@ -103,15 +111,31 @@ def _orient(
 
 @loop
 def _count_triangles(
-    start: int, stop: int, indptr: Array, higher: Array, counts: Array, tally: Array, marks: Array
+    start: int,
+    stop: int,
+    indptr: Array,
+    higher: Array,
+    counts: Array,
+    tally: Array,
+    marks: Array,
+    sieve: Array,
 ) -> None:
-    """Find each triangle once, from its lowest node. A mark is 1 plus the triangles it has met."""
+    """Find each triangle once, from its lowest node. A mark is 1 plus the triangles it has met.
+
+    On a large graph, a small sieve of the marked nodes spares most rows the far larger marks.
+    """
     for node in range(max(start, 0), stop):
         successors = span(higher, indptr[node], counts[node] * (counts[node] > 1))
+        if len(sieve):
+            _look_ahead(indptr, higher, counts, node)
         for other in successors:
             marks[other] = 1
+            if len(sieve):
+                sieve[other & (SIEVE - 1)] = 1
         for other in successors:
             found = 0
+            if len(sieve) and not _passes(sieve, span(higher, indptr[other], counts[other])):
+                continue
             for third in span(higher, indptr[other], counts[other]):
                 closes = marks[third] != 0
                 marks[third] += closes
@@ -123,7 +147,28 @@ def _count_triangles(
                 tally[other] += marks[other] - 1
                 doubled += marks[other] - 1
             marks[other] = 0
+            if len(sieve):
+                sieve[other & (SIEVE - 1)] = 0
         tally[node] += doubled >> 1
+
+
+@inline
+def _look_ahead(indptr: Array, higher: Array, counts: Array, node: int) -> None:
+    if node + 2 < len(counts):
+        for other in span(higher, indptr[node + 2], counts[node + 2]):
+            prefetch(indptr, other)
+            prefetch(counts, other)
+        for other in span(higher, indptr[node + 1], counts[node + 1]):
+            for at in range(0, min(counts[other], 64) + 15, 16):
+                prefetch(higher, indptr[other] + at)
+
+
+@inline
+def _passes(sieve: Array, nodes: Array) -> int:
+    passes = 0
+    for node in nodes:
+        passes |= sieve[np.uint32(node & (SIEVE - 1))]
+    return passes
 
 
 @loop

@@ -8,7 +8,7 @@ from hopkit.engine.compiler import inline, loop
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node
-from hopkit.primitives.access import row, span
+from hopkit.primitives.access import CACHED_NODES, prefetch, row, span
 from hopkit.registry import measure
 
 
@@ -54,6 +54,12 @@ def _peel(
             kept += degrees[node] > level
         while at < end:
             cores[queue[at]] = level
+            if len(left) > CACHED_NODES and at + 6 < end:
+                prefetch(outgoing.indptr, queue[at + 6])
+                for ahead in range(0, 48, 16):
+                    prefetch(outgoing.indices, outgoing.indptr[queue[at + 3]] + ahead)
+                for other in row(outgoing.indptr, outgoing.indices, queue[at + 1]):
+                    prefetch(degrees, other)
             end = _remove(outgoing, queue[at], level, degrees, queue, end)
             if directed:
                 end = _remove(incoming, queue[at], level, degrees, queue, end)

@@ -10,6 +10,8 @@ from numba.np.arrayobj import populate_array
 
 from hopkit.engine.compiler import instruction
 
+CACHED_NODES = 200_000  # past so many, a number for each outgrows the cache, and prefetching pays
+
 
 def address(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: Any) -> Any:
     """The LLVM pointer to `count` elements of a C-ordered array, from flat position `start`."""

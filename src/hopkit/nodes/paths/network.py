@@ -10,7 +10,7 @@ from hopkit.errors import HopkitError
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ordering import component_roots, nearby_order, renumbered
-from hopkit.nodes.paths.search import depth_from, empty_search
+from hopkit.nodes.paths.search import count_hops
 
 SMALL_WORLD = 40  # hops
 DIJKSTRA_COST = 1.5, 50  # rough nanoseconds for a slot and a node, in one search
@@ -28,7 +28,7 @@ class Network(NamedTuple):
     def for_scattered_sources(self) -> "Network":
         """Searches from far apart share work only if they soon meet, as they do not on roads."""
         csr = self.outgoing
-        if csr.weighted or (csr.n_nodes and depth_from(csr, 0, empty_search(csr)) > SMALL_WORLD):
+        if csr.weighted or (csr.n_nodes and _depth(csr) > SMALL_WORLD):
             return self._replace(in_batches=False)
         return self
 
@@ -38,6 +38,10 @@ class Network(NamedTuple):
         firsts, ends, indptr = self.firsts[sources], self.ends[sources], self.outgoing.indptr
         costs = (indptr[ends] - indptr[firsts]) * per_slot + (ends - firsts) * per_node
         return offsets(costs.astype(np.int64) + 1)
+
+
+def _depth(csr: CSR) -> int:
+    return count_hops(csr, np.zeros(csr.n_nodes, np.bool_), np.empty(csr.n_nodes + 1, np.uint32))
 
 
 def lengths(graph: Graph, distance: Hashable | None) -> tuple[CSR, CSR]:

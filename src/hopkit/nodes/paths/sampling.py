@@ -5,11 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from hopkit.arrays import Array
-from hopkit.engine.progress import progress_bar
+from hopkit.engine.runner import each
 from hopkit.errors import check_count
+from hopkit.primitives.access import CACHED_NODES
 from hopkit.primitives.random import seed_from
 
-GROUPS = 16
+FEWEST_GROUPS, MOST_GROUPS = 4, 16
+SOURCES_TOGETHER = 16  # fewer take as long, which matters on a large graph
 
 
 def shortfalls(sources: Array, n: int) -> Array:
@@ -35,20 +37,22 @@ def from_sample(
     n = len(order)
     k = min(check_count("k", k, least=2), n)
     drawn = np.random.default_rng(seed_from(random_state, "sources")).permutation(n)[:k]
-    groups = np.array_split(np.argsort(order)[drawn], min(GROUPS, k) if k < n else 1)
+    fewest = FEWEST_GROUPS if n > CACHED_NODES else MOST_GROUPS
+    n_groups = min(k, max(fewest, min(MOST_GROUPS, -(-k // SOURCES_TOGETHER))))
+    groups = np.array_split(np.argsort(order)[drawn], n_groups if k < n else 1)
 
     def estimate_from(sums: Array, sources: Array) -> Array:
         return estimate(sums, shortfalls(sources, n))
 
-    parts = []
-    with progress_bar("Sampling paths") as report:
-        for group in groups:
-            parts.append(add_up(np.sort(group)))
-            report(len(parts) / len(groups))
-    total, sources = np.sum(parts, axis=0), np.concatenate(groups)
-    without_each = [
-        estimate_from(np.maximum(total - part, 0), np.setdiff1d(sources, group))
-        for part, group in zip(parts, groups, strict=True)
-    ]
-    variance = np.var(without_each, axis=0) * (len(groups) - 1) * (1 - k / max(n, 1))
-    return estimate_from(total, sources), np.sqrt(variance)
+    parts = each(lambda group: add_up(np.sort(group)), groups, "Sampling paths", spreads=True)
+    total, sources = sum(parts[1:], parts[0]), np.concatenate(groups)
+    whole = estimate_from(total, sources)
+    sums, squares = np.zeros((2, *whole.shape))
+    for group in groups:  # the estimate without each
+        gaps = (
+            estimate_from(np.maximum(total - parts.pop(0), 0), np.setdiff1d(sources, group)) - whole
+        )
+        sums += gaps
+        squares += gaps**2
+    variance = np.maximum(squares / len(groups) - (sums / len(groups)) ** 2, 0)
+    return whole, np.sqrt(variance * (len(groups) - 1) * (1 - k / max(n, 1)))

@@ -83,9 +83,17 @@ def _by_lengths(csr: CSR, source: int, search: Search) -> tuple[int, int]:
 
 
 @loop
-def depth_from(csr: CSR, source: int, search: Search) -> float:
-    n_settled, _ = _by_hops(csr, source, search)
-    return float(search.distances[search.settled[n_settled - 1]])
+def count_hops(csr: CSR, is_seen: Array, queue: Array) -> int:
+    """To the node that is furthest from node 0."""
+    queue[0], is_seen[0], start, end, n_levels = 0, True, 0, 1, 0
+    while start < end < len(is_seen):
+        level, start, n_levels = span(queue, start, end - start), end, n_levels + 1
+        for node in level:
+            for other in row(csr.indptr, csr.indices, node):
+                if not is_seen[other]:
+                    queue[end], is_seen[other] = other, True
+                    end += 1
+    return n_levels - (start == end)
 
 
 @inline
