@@ -29,6 +29,7 @@ nav:
       - generating.md
       - plots.md
       - ecosystem.md
+      - scale.md
   - Look up:
       - conventions.md
       - formats.md

@@ -46,10 +46,10 @@ def report(suite, rows):
         ours = None
         for name, contender in row.contenders.items():
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                seconds, megabytes, quality = process.submit(_measure, contender, row).result()
+                seconds, peak, quality = process.submit(_measure, contender, row).result()
             job, ratio = ("", f"{seconds / ours:.1f}x") if ours else (row.name, "")
             ours = ours or seconds
-            cells = job, name, f"{seconds:.3g}", ratio, f"{megabytes:.0f}", quality
+            cells = job, name, f"{seconds:.3g}", ratio, f"{peak:.0f}", quality
             print("| " + " | ".join(cells) + " |", flush=True)
 
 
@@ -60,16 +60,16 @@ def _measure(contender, row):
     with hk.config_context(n_jobs=threads(), progress=False):
         job, times, result = contender(*row.case), [], None
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak of the preparation
-        before = _megabytes("VmRSS")
+        before = megabytes("VmRSS")
         while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
             result = None
             started = time.perf_counter()
             result = job()
             times.append(time.perf_counter() - started)
             if len(times) == 1:
-                peak = _megabytes("VmHWM") - before
+                peak = megabytes("VmHWM") - before
         return min(times), peak, row.quality(result, *row.case) if row.quality else ""
 
 
-def _megabytes(field):
+def megabytes(field):
     return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024

@@ -116,7 +116,7 @@ def checked(result, job, size):
 
 
 def on_threads():
-    g = datasets.graph("Slashdot")
+    g = datasets.graph("Slashdot, directed")
     hk.betweenness_centrality(datasets.graph("Cora"))
     return lambda: hk.betweenness_centrality(g)
 
@@ -124,7 +124,7 @@ def on_threads():
 def on_workers():
     from distributed import Client
 
-    g = datasets.graph("Slashdot")
+    g = datasets.graph("Slashdot, directed")
     client = Client(n_workers=threads(), threads_per_worker=1, dashboard_address=None)
 
     def job(g=g):

@@ -13,6 +13,7 @@ import hopkit as hk
 from hopkit.cli.main import run_command
 from hopkit.engine import cluster, worker
 from hopkit.engine.runner import DEAREST_CHUNK, run
+from hopkit.engine.sums import run_sum
 
 RNG = np.random.default_rng(0)
 G = hk.from_networkx(nx.powerlaw_cluster_graph(1500, 4, 0.5, seed=0)).with_nodes([-1])
@@ -79,6 +80,18 @@ def test_a_graph_goes_to_each_worker_once(client, monkeypatch):
     with hk.config_context(executor=client):
         hk.betweenness_centrality(g), hk.betweenness_centrality(g, normalized=False)
     assert len(sent) == 1
+
+
+def test_a_long_sum_is_grouped_alike(client):
+    def add(start, stop, sums):
+        sums += np.random.default_rng(start).normal(size=50)
+
+    with hk.config_context(executor=client):
+        remote = run_sum(add, 203, shape=(50,), cost=DEAREST_CHUNK, spreads=True)
+    assert remote.tobytes() == run_sum(add, 203, shape=(50,), cost=DEAREST_CHUNK).tobytes()
+    assert remote == pytest.approx(
+        sum(np.random.default_rng(x).normal(size=50) for x in range(203))
+    )
 
 
 def test_an_error_on_a_worker_reaches_the_caller(client):

@@ -14,10 +14,19 @@ NETWORK = nx.powerlaw_cluster_graph(600, 6, 0.4, seed=0)
 PLACES = N - 1 - np.random.default_rng(0).permutation(600) * 256
 G = hk.from_pandas(pd.DataFrame(PLACES[np.array(NETWORK.edges)]), nodes=np.arange(N))
 
+DENSER = hk.from_pandas(
+    pd.concat([G.edges, hk.gnm_random_graph(100_000, 10**6).edges]), nodes=G.ids
+)
+
 
 @pytest.mark.parametrize("name", ["triangles", "core_number"])
 def test_measures(name):
-    assert dict(enumerate(getattr(hk, name)(G)[PLACES])) == getattr(nx, name)(NETWORK)
+    assert dict(enumerate(getattr(hk, name)(DENSER)[PLACES])) == getattr(nx, name)(NETWORK)
+
+
+def test_pagerank():
+    ranks = hk.pagerank(DENSER, personalization=PLACES)[PLACES]
+    assert dict(enumerate(ranks)) == pytest.approx(nx.pagerank(NETWORK, tol=1e-13), rel=1e-6)
 
 
 def test_communities():

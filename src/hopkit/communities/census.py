@@ -9,7 +9,7 @@ import pandas as pd
 
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
-from hopkit.engine.runner import run_tally
+from hopkit.engine.sums import run_tally
 from hopkit.errors import HopkitError
 from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.csr import CSR

@@ -11,7 +11,7 @@ from scipy import sparse
 from hopkit.arrays import Array
 from hopkit.embedding.blocks import as_block, inverse, require_blocks
 from hopkit.engine.blas import serial_blas
-from hopkit.engine.runner import run_sum
+from hopkit.engine.sums import run_sum
 from hopkit.errors import HopkitError
 from hopkit.graph.attributes import SparseAttributes, attribute_rows, named_attributes
 from hopkit.graph.graph import Graph

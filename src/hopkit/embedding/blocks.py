@@ -13,7 +13,8 @@ from hopkit.arrays import Array, aligned_zeros, frozen
 from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory
-from hopkit.engine.runner import ByRow, run, run_sum
+from hopkit.engine.runner import ByRow, run
+from hopkit.engine.sums import run_sum
 from hopkit.graph.csr import CSR, NO_VALUES
 from hopkit.primitives.access import prefetch
 from hopkit.primitives.random import STEP, mix, stream

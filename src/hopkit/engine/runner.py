@@ -6,18 +6,16 @@ calling thread works too, and sees Ctrl-C each time it finishes a chunk.
 """
 
 import itertools
-import operator
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import partial, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numba.extending import is_jitted
 
 from hopkit.arrays import Array
-from hopkit.engine.config import all_threads, executor, n_threads
+from hopkit.engine.config import executor, n_threads
 from hopkit.engine.progress import progress_bar
 from hopkit.engine.threads import together
 
@@ -29,7 +27,6 @@ CHEAPEST_CHUNK = 1e5  # less would not repay handing it to a thread
 DEAREST_CHUNK = 5e7  # an estimate ten times too low still stops within a second of Ctrl-C
 USUAL_CHUNKS = 64
 ROW_COST = 4
-POOLS_PER_THREAD = 8  # on a cluster, where each is sent back
 
 
 class ByRow(NamedTuple):
@@ -74,11 +71,11 @@ def run(
     if len(bounds) == 2:
         return [task(0, n_items, *arguments, *scratch())]
     results: list[Any] = [None] * (len(bounds) - 1)
-    _run_chunks(task, bounds, arguments, scratch, label, outputs, results.__setitem__)
+    run_chunks(task, bounds, arguments, scratch, label, outputs, results.__setitem__)
     return results
 
 
-def _run_chunks(
+def run_chunks(
     task: Callable[..., Result],
     bounds: list[int],
     arguments: tuple[Any, ...],
@@ -116,87 +113,6 @@ def _run_chunks(
                     report(chunk / n_chunks)
 
         together(work, min(n_threads(), n_chunks), stopped.set)
-
-
-def run_pooled(
-    task: Callable[..., None],
-    n_items: int,
-    *arguments: Any,
-    fresh: Callable[[], Result],
-    join: Callable[[Result, Result], Result],
-    cost: Cost,
-    scratch: Callable[[], tuple[Any, ...]] = tuple,
-    cheapest: float = 0,
-    label: str | None = None,
-    spreads: bool = False,
-) -> Result:
-    """As `run`, with something fresh to add to before the scratch, and all those joined at the end.
-
-    The result must not depend on how the items are shared among them.
-
-    Args:
-        spreads: It may run on a cluster.
-    """
-    pools: list[Result] = []
-
-    def with_pool() -> tuple[Any, ...]:
-        pools.append(pool := fresh())
-        return pool, *scratch()
-
-    def filled(start: int, stop: int, *space: Any) -> Result:
-        task(start, stop, *arguments, pool := fresh(), *space)
-        return pool
-
-    def receive(_: int, pool: Result) -> None:
-        pools[:] = [reduce(join, [*pools, pool])]
-
-    if spreads and executor():
-        bounds = cut(n_items, cost, cheapest)
-        step = max(1, len(bounds) // (POOLS_PER_THREAD * all_threads()))
-        _run_chunks(filled, [*bounds[:-1:step], n_items], (), scratch, label, (), receive)
-    else:
-        run(task, n_items, *arguments, cost=cost, scratch=with_pool, cheapest=cheapest, label=label)
-    return reduce(join, pools)
-
-
-def run_tally(
-    task: Callable[..., None], n_items: int, *arguments: Any, shape: tuple[int, ...], **options: Any
-) -> Array:
-    """As `run_pooled`, with an int64 array."""
-    fresh: Callable[[], Array] = partial(np.zeros, shape, np.int64)
-    return run_pooled(task, n_items, *arguments, fresh=fresh, join=operator.iadd, **options)
-
-
-def run_sum(
-    task: Callable[..., None],
-    n_items: int,
-    *arguments: Any,
-    shape: tuple[int, ...],
-    cost: Cost,
-    scratch: Callable[[], tuple[Any, ...]] = tuple,
-    cheapest: float = 0,
-    label: str | None = None,
-    spreads: bool = False,
-) -> Array:
-    """As `run_tally`, for floats. Their sum depends on its order, so chunks are added in theirs."""
-    total, waiting, lock, n_added = np.zeros(shape), {}, threading.Lock(), 0
-
-    def part_of(start: int, stop: int, *space: Any) -> Array:
-        task(start, stop, *arguments, part := np.zeros(shape), *space)
-        return part
-
-    def receive(chunk: int, part: Array) -> None:
-        nonlocal total, n_added
-        with lock:
-            waiting[chunk] = part
-            while n_added in waiting:
-                total += waiting.pop(n_added)
-                n_added += 1
-
-    if len(bounds := cut(n_items, cost, cheapest)) == 2:
-        return part_of(0, n_items, *scratch())
-    _run_chunks(part_of, bounds, (), scratch, label, () if spreads else None, receive)
-    return total
 
 
 def each(

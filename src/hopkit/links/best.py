@@ -12,7 +12,8 @@ import numpy as np
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory
-from hopkit.engine.runner import Output, run, run_pooled
+from hopkit.engine.runner import Output, run
+from hopkit.engine.sums import run_pooled
 from hopkit.graph.csr import CSR
 from hopkit.graph.pairs import Pairs
 from hopkit.primitives.access import row, span

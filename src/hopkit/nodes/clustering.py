@@ -12,11 +12,12 @@ import pandas as pd
 
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import inline, loop
-from hopkit.engine.runner import run, run_tally
+from hopkit.engine.runner import run
+from hopkit.engine.sums import run_tally
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.nodes.results import by_node
-from hopkit.primitives.access import CACHED_NODES, prefetch, row, span
+from hopkit.primitives.access import CACHED_NODES, SHORT_ROW, prefetch, row, span
 from hopkit.registry import measure
 
 SIEVE = 1 << 15  # bytes
@@ -75,10 +76,11 @@ def oriented(csr: CSR) -> tuple[tuple[Array, Array, Array], Array, dict[str, Any
 def _triangle_sums(csr: CSR) -> tuple[Array, Array]:
     """For symmetric rows: the products of values around each node's triangles, and its degree."""
     n, (upward, degrees, options) = csr.n_nodes, oriented(csr)
+    is_scattered = n > CACHED_NODES and len(csr.indices) > SHORT_ROW * n
     if not csr.weighted:
         options["scratch"] = lambda: (
             np.zeros(n, np.uint32),
-            np.zeros(SIEVE * (n > CACHED_NODES), np.uint8),
+            np.zeros(SIEVE * is_scattered, np.uint8),
         )
         return run_tally(
             _count_triangles, n, csr.indptr, upward[0], upward[2], shape=(n,), **options
@@ -97,7 +99,7 @@ def _orient(
         neighbours = row(csr.indptr, csr.indices, node)
         out, rank = row(csr.indptr, higher, node), len(neighbours) << 32 | node
         count = loops = 0
-        if CACHED_NODES < len(counts) > node + 1:
+        if len(neighbours) > SHORT_ROW and CACHED_NODES < len(counts) > node + 1:
             for other in row(csr.indptr, csr.indices, node + 1):
                 prefetch(csr.indptr, other)
         for at, other in enumerate(neighbours):

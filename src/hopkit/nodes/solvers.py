@@ -14,6 +14,7 @@ from hopkit.engine.compiler import loop, summing_loop
 from hopkit.engine.runner import run
 from hopkit.graph.csr import CSR
 from hopkit.nodes.products import add_multiples, dot, evened, restored, row_dot
+from hopkit.primitives.access import CACHED_NODES, SHORT_ROW, prefetch, row
 
 PATIENCE = 12  # steps of BiCGSTAB in which the residual must halve
 
@@ -104,7 +105,11 @@ def _apply(
     start: int, stop: int, csr: CSR, alpha: float, diagonal: Array, vector: Array, product: Array
 ) -> float:
     curvature = 0.0
+    is_scattered = len(vector) > CACHED_NODES and len(csr.indices) > SHORT_ROW * len(vector)
     for node in range(max(start, 0), stop):
+        if is_scattered and node + 1 < len(vector):
+            for other in row(csr.indptr, csr.indices, node + 1):
+                prefetch(vector, other)
         product[node] = diagonal[node] * vector[node] - alpha * row_dot(csr, node, vector)
         curvature += product[node] * vector[node]
     return curvature

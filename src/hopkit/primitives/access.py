@@ -11,6 +11,7 @@ from numba.np.arrayobj import populate_array
 from hopkit.engine.compiler import instruction
 
 CACHED_NODES = 200_000  # past so many, a number for each outgrows the cache, and prefetching pays
+SHORT_ROW = 6  # slots; graphs with no longer rows, such as roads, mostly jump little
 
 
 def address(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: Any) -> Any:

@@ -11,7 +11,8 @@ import numpy as np
 
 from hopkit.arrays import Array, frozen, offsets
 from hopkit.engine.compiler import inline, loop
-from hopkit.engine.runner import run, run_tally
+from hopkit.engine.runner import run
+from hopkit.engine.sums import run_tally
 from hopkit.graph.csr import CSR
 from hopkit.primitives.access import row, row_from, span
 from hopkit.primitives.bits import popcount

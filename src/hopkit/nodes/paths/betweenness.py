@@ -13,7 +13,7 @@ import pandas as pd
 from hopkit.arrays import Array, frozen
 from hopkit.engine.compiler import loop
 from hopkit.engine.limits import require_time
-from hopkit.engine.runner import run_sum
+from hopkit.engine.sums import run_sum
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ordering import component_roots, renumbered

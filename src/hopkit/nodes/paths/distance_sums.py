@@ -11,7 +11,7 @@ import numpy as np
 
 from hopkit.arrays import Array, aligned_zeros, frozen
 from hopkit.engine.compiler import inline, loop
-from hopkit.engine.runner import run_sum
+from hopkit.engine.sums import run_sum
 from hopkit.graph.csr import CSR
 from hopkit.nodes.paths.length_lanes import WIDTH, search_lanes
 from hopkit.nodes.paths.network import Network, batch_costs
