@@ -111,4 +111,5 @@ def rivals(name, inputs):
     g = type(g)(g.ids, g.adjacency(None if name in BY_HOPS else "weight"), g.directed)
     for tool, own, prepare in RIVALS:
         if own == name and not (g.directed and name in UNDIRECTED):
-            yield tool, prepare(peers.FORMS.get(tool, type(g).to_scipy)(g), inputs)
+            theirs = peers.FORMS.get(tool, type(g).to_scipy)(g)  # NetworKit keeps only a pointer
+            yield tool, prepare(theirs, inputs)

@@ -85,6 +85,17 @@ def test_embed_gives_what_python_does(hopkit, tmp_path):
     assert np.array_equal(np.load(tmp_path / "z.npz")["vectors"], expected)
 
 
+UNCOMPILED = """
+import importlib, pkgutil, hopkit
+from hopkit.engine.cache import LoopCache
+names = [x.name for x in pkgutil.walk_packages(hopkit.__path__, "hopkit.") if "__" not in x.name]
+values = [x for name in names for x in vars(importlib.import_module(name)).values()]
+loops = [x for x in values if isinstance(getattr(x, "_cache", 0), LoopCache)]
+inner = {name for x in values if hasattr(x, "py_func") for name in x.py_func.__code__.co_names}
+print([x.__name__ for x in loops if not x.signatures and x.__name__ not in inner])
+"""
+
+
 def test_after_warmup_nothing_compiles(write):
     messy = write("from  to weight time / 1 2 1 5 / 2 1 2 6 / 2 3 0 7 / 3 3 1 8")
     commands = [
@@ -94,7 +105,7 @@ def test_after_warmup_nothing_compiles(write):
         ["info", str(messy)],
     ]
     start = "import sys; from hopkit.cli.main import run_command; sys.stderr = sys.stdout\n"
-    python(start + "assert run_command(['warmup']) == 0")
+    assert python(start + "assert run_command(['warmup']) == 0" + UNCOMPILED).endswith("[]")
     printed = python(start + f"for c in {commands}: assert run_command([*c, '--progress']) == 0")
     assert not [line for line in printed.splitlines() if "Compiling" in line]
 

@@ -45,6 +45,13 @@ def test_an_edit_between_import_and_first_call_does_not_poison_the_cache(toy):
     assert [call(toy, edit + CALL), call(toy)] == ["111 0", "311 0"]
 
 
+def test_a_modules_state_does_not_compile_again(toy):
+    assert [call(toy), call(toy, "import toy.helper; toy.helper.n_calls = 3; " + CALL)] == [
+        "111 0",
+        "111 1",
+    ]
+
+
 def test_bounds_checked_code_is_cached_apart(toy):
     assert [call(toy, NUMBA_BOUNDSCHECK=flag) for flag in "010"] == ["111 0", "111 0", "111 1"]
 

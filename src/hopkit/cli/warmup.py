@@ -29,6 +29,11 @@ def warmup() -> None:
                     measure.function(graph)
                     if "distance" in measure.options:
                         measure.function(graph, distance="weight")
+        for name in ("graph.gml", "graph.hopkit"):
+            hk.write_graph(graph, Path(folder, name))
+            hk.degree(hk.read_graph(Path(folder, name)))
+        hk.DeepWalk(4, n_walks=1, objective="hierarchical_softmax").fit(graph)
+        hk.pagerank(hk.grid_graph(300, 300))
         hk.graphlet_degree_vectors(graph, size=5)
         hk.link_features(graph, [(0, 1)], ["jaccard", "katz", "shortest_path"], distance="weight")
         for name in ("katz", "embedding_dot"):

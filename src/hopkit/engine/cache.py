@@ -82,9 +82,11 @@ def _imported_by(module: ModuleType) -> set[ModuleType]:
 @cache
 def _module_digest(module: ModuleType) -> str:
     # A constant is frozen into the compiled code, and does not say which file it came from.
+    # Lower-case names are left out: they hold state, which changes from run to run.
+    named = {name: value for name, value in vars(module).items() if name.isupper()}
     constants = [
         (name, value.tolist() if isinstance(value, np.ndarray) else value)
-        for name, value in vars(module).items()
+        for name, value in named.items()
         if isinstance(value, int | float | np.number | np.ndarray)
         or (isinstance(value, tuple) and all(isinstance(item, int | float) for item in value))
     ]

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopkit.arrays import Array, frozen
-from hopkit.engine.compiler import loop
+from hopkit.engine.compiler import inline, loop
 from hopkit.errors import HopkitError
 from hopkit.io.formats.listing import DEEPEST, Listing
 from hopkit.io.layout import line_number
@@ -143,6 +143,6 @@ def _scan(text: Array, spans: Array, parents: Array) -> tuple[int, int, int]:
     return n_words // 2, depth + n_words % 2, at
 
 
-@loop
+@inline
 def _is_in_word(byte: int) -> bool:
     return (byte > _BLANK) & (byte != _OPEN) & (byte != _CLOSE) & (byte != _QUOTE)
