@@ -80,6 +80,7 @@ UNDIRECTED = {
     "k_core",
 }
 UNDIRECTED |= {"jaccard", "adamic_adar", "common_neighbors", "resource_allocation", "modularity"}
+UNDIRECTED |= {"preferential_attachment"}
 BY_HOPS = {"betweenness_centrality", "closeness_centrality", "estimate_betweenness"}
 
 RIVALS = [

@@ -14,7 +14,7 @@ from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
 from hopkit.nodes.components import numbered_by_size
 from hopkit.nodes.results import by_node, node_table
-from hopkit.primitives.access import prefetch, span
+from hopkit.primitives.access import choose, prefetch, span
 from hopkit.primitives.random import seed_from
 
 SLOWEST_SHRINKING = 0.9  # where refining leaves more than this to merge, whole communities merge
@@ -90,10 +90,8 @@ def label_propagation(
     Directions are ignored. On a graph with a dense core, one community often takes nearly all.
     """
     level, seed = Level.of(graph, weight), seed_from(random_state, "communities")
-    labels, before = np.arange(graph.n_nodes, dtype=np.uint32), None
-    while not np.array_equal(labels, before):  # type: ignore[arg-type]
-        before = labels.copy()
-        move_nodes(level, labels, 0.0, seed)
+    labels = np.arange(graph.n_nodes, dtype=np.uint32)
+    move_nodes(level, labels, 0.0, seed)
     return by_node(graph, "community", numbered_by_size(_connected(level, labels)[0]))
 
 
@@ -166,7 +164,7 @@ def _flattened(steps: list[Array]) -> Array:
 def _connected(level: Level, labels: Array) -> tuple[Array, int]:
     """Each community's connected parts."""
     parts = np.full(level.n_nodes, level.n_nodes, np.uint32)
-    return parts, _flood(level, labels, parts, np.empty(level.n_nodes, np.uint32))
+    return parts, _flood(level, labels, parts, np.empty(level.n_nodes + 1, np.uint32))
 
 
 @loop
@@ -175,15 +173,15 @@ def _flood(level: Level, labels: Array, parts: Array, queue: Array) -> int:
     for start in range(len(parts)):
         if parts[start] == unseen:
             parts[start], queue[0], at, end = count, start, 0, 1
-            while at < end:
+            while at < end < len(parts):
                 node, soon = queue[at], queue[min(at + 4, end - 1)]
                 prefetch(level.indices, level.starts[soon])
                 for other in span(
                     level.indices, level.starts[node], level.ends[node] - level.starts[node]
                 ):
-                    if (parts[other] == unseen) & (labels[other] == labels[node]):
-                        parts[other], queue[end] = count, other
-                        end += 1
+                    is_new = (parts[other] == unseen) & (labels[other] == labels[start])
+                    parts[other], queue[np.uint64(end)] = choose(is_new, count, parts[other]), other
+                    end += is_new
                 at += 1
             count += 1
     return count

@@ -105,7 +105,9 @@ def _move(
         )
         weights[own] = -np.inf
         for label in span(listed, 0, count):
-            gain = weights[label] - outward * totals[label, 1] - inward * totals[label, 0]
+            gain = weights[label]
+            if scale:
+                gain = gain - outward * totals[label, 1] - inward * totals[label, 0]
             weights[label], second = 0, max(second, min(gain, most_gain))
             if not scale:  # ties are common then, and the first label would flood the graph
                 gain -= margin * unit(mix(seed + node * STEP + label))
@@ -116,12 +118,14 @@ def _move(
             best = unused[n_unused]
         if best == own:
             continue
-        _shift(level, node, own, -1.0, totals)
-        _shift(level, node, best, 1.0, totals)
-        labels[node], unused[n_unused] = best, own
-        sizes[own] -= 1
-        sizes[best] += 1
-        n_unused += sizes[own] == 0
+        labels[node] = best
+        if scale:
+            _shift(level, node, own, -1.0, totals)
+            _shift(level, node, best, 1.0, totals)
+            sizes[own] -= 1
+            sizes[best] += 1
+            unused[n_unused] = own
+            n_unused += sizes[own] == 0
         if len(labels) > CACHED_NODES:
             for other in span(level.indices, first, size):
                 prefetch(leads, other)

@@ -16,6 +16,7 @@ from hopkit.graph.columns import id_column, stem
 from hopkit.graph.csr import CSR
 from hopkit.graph.ids import as_index, check_most_match, locate, positions_in, some_of, union
 from hopkit.graph.keys import edge_keys, edge_numbers, from_keys
+from hopkit.graph.ordering import induced
 from hopkit.store.atomic import PathLike
 
 if TYPE_CHECKING:
@@ -182,7 +183,10 @@ class Graph:
     def selected(self, ids: Any) -> Array:
         """The rising positions of some ids, or of a mask."""
         if getattr(ids, "dtype", None) == np.bool_:
-            ids = (ids.index if isinstance(ids, pd.Series) else self.ids)[np.asarray(ids)]
+            names = ids.index if isinstance(ids, pd.Series) else self.ids
+            if ids.shape == (self.n_nodes,) and names.is_(self.ids):
+                return np.flatnonzero(ids)
+            ids = names[np.asarray(ids)]
         return np.unique(self.positions(ids))
 
     def subgraph(self, ids: Any) -> "Graph":
@@ -190,7 +194,8 @@ class Graph:
         kept = self.selected(ids)
         places = np.full(self.n_nodes, -1)
         places[kept] = np.arange(len(kept))
-        return self._renumbered(self.ids[kept], places)
+        csr, edges = induced(self.csr, places, self.directed, self._edge_table is not None)
+        return self._moved(self.ids[kept], csr, places, edges)
 
     def without_direction(self) -> "Graph":
         """The nodes and edges with no direction and no attributes. Opposite weights add up."""
@@ -243,12 +248,14 @@ class Graph:
         return replace(graph, _node_table=table)
 
     def _renumbered(self, ids: pd.Index, places: Array) -> "Graph":
-        """Move each node to a new position, dropping those sent to -1."""
+        """Move each node to its position among more ids."""
         sources, targets = (places[end] for end in self.endpoints())
-        kept = np.flatnonzero((sources >= 0) & (targets >= 0))
-        keys = edge_keys(sources[kept], targets[kept], self.directed)
-        order = np.argsort(keys)
-        kept = kept[order]
+        order = np.argsort(keys := edge_keys(sources, targets, self.directed))
+        graph = self._moved(ids, from_keys(keys[order], len(ids), self.directed), places, order)
+        return graph.with_weights(self.by_edge(self.csr.values)[order]) if self.weighted else graph
+
+    def _moved(self, ids: pd.Index, csr: CSR, places: Array, kept: Array) -> "Graph":
+        """Take the tables along, given each node's new position or -1, and each edge's old one."""
         nodes, edges, events = self._node_table, self._edge_table, self._event_table
         if nodes is not None:
             nodes = nodes[places >= 0].set_axis(places[places >= 0]).reindex(range(len(ids)))
@@ -258,9 +265,7 @@ class Graph:
             events = events.assign(source=places[events["source"]], target=places[events["target"]])
             events = events[(events["source"] >= 0) & (events["target"] >= 0)]
             events = events.reset_index(drop=True)
-        csr = from_keys(keys[order], len(ids), self.directed)
-        graph = Graph(ids, csr, self.directed, self.n_merged, nodes, edges, events)
-        return graph.with_weights(self.by_edge(self.csr.values)[kept]) if self.weighted else graph
+        return Graph(ids, csr, self.directed, self.n_merged, nodes, edges, events)
 
     def with_weights(self, weights: Array) -> "Graph":
         """This graph with other weights, given in the order of `edges`."""

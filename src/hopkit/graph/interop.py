@@ -2,13 +2,16 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from hopkit.arrays import Array, frozen, offsets
 from hopkit.errors import HopkitError, import_extra
 from hopkit.graph.build import build_graph
+from hopkit.graph.csr import CSR
 from hopkit.graph.frames import as_weights
 from hopkit.graph.graph import Graph
 from hopkit.graph.ids import SIDES, as_index, positions_in, some_of, two_sided
@@ -88,17 +91,13 @@ def from_networkx(
     sides = [x[0] if isinstance(x, tuple) and len(x) == 2 else None for x in ids]
     if {*sides} == {*SIDES} and sides == sorted(sides, key=SIDES.index):  # from `to_networkx`
         ids = two_sided(*(as_index([name for at, name in ids if at == side]) for side in SIDES))
-    place = {node: at for at, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
-    sources, targets = (
-        np.fromiter((place[edge[end]] for edge in edges), np.uint32, len(edges)) for end in (0, 1)
-    )
-    attributes = attribute_table([data for _, _, data in edges])
+    sources, targets, edges = _edges_of(graph)
+    attributes = attribute_table(edges)
     weights = None
     if weight is not None and weight in attributes:
         del attributes[weight]
-        given = pd.Series([data.get(weight, 1) for _, _, data in edges])
-        weights = as_weights(given, lambda row: f"edge {edges[row][0]}-{edges[row][1]}")
+        given = pd.Series([data.get(weight, 1) for data in edges])
+        weights = as_weights(given, lambda at: f"edge {ids[sources[at]]}-{ids[targets[at]]}")
     elif edges and weight not in (None, "weight"):
         raise HopkitError(f"no edge has an attribute {weight!r}")
     reserved = {name: f"{name}_attribute" for name in ("source", "target", "weight")}
@@ -113,6 +112,25 @@ def from_networkx(
     )
     nodes = attribute_table([data for _, data in graph.nodes(data=True)])
     return result if nodes.empty else replace(result, _node_table=nodes)
+
+
+def rows_of_networkx(graph: Any, places: dict[Any, int]) -> tuple[list[Any], CSR]:
+    """Each node's dictionary of neighbours, and their positions in that order."""
+    rows = list(map(graph._adj.__getitem__, places))  # the public views are many times slower
+    indptr = offsets(np.fromiter(map(len, rows), np.int64, len(rows)))
+    indices = np.fromiter(map(places.__getitem__, chain.from_iterable(rows)), np.uint32, indptr[-1])
+    return rows, CSR(frozen(indptr), frozen(indices))
+
+
+def _edges_of(graph: Any) -> tuple[Array, Array, list[dict[Hashable, Any]]]:
+    rows, csr = rows_of_networkx(graph, {node: at for at, node in enumerate(graph)})
+    is_first = (csr.owners() <= csr.indices) | graph.is_directed()
+    edges = list(compress(chain.from_iterable(row.values() for row in rows), is_first.tolist()))
+    ends = np.array([csr.owners()[is_first], csr.indices[is_first]])
+    if graph.is_multigraph():
+        ends = ends.repeat(np.fromiter(map(len, edges), np.int64, len(edges)), axis=1)
+        edges = [data for parallel in edges for data in parallel.values()]
+    return ends[0], ends[1], edges
 
 
 def attribute_table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:

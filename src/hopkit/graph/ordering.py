@@ -39,6 +39,45 @@ def renumbered(incoming: CSR, order: Array) -> CSR:
     return CSR(frozen(indptr), frozen(indices), frozen(values))
 
 
+def induced(csr: CSR, places: Array, directed: bool, lists_edges: bool) -> tuple[CSR, Array]:
+    """The rows among the nodes whose new positions, which rise, are not -1; and their edges."""
+    is_kept = places >= 0
+    room, indptr = csr.degrees()[is_kept].sum() + 1, np.zeros(is_kept.sum() + 1, np.int64)
+    indices, values = np.empty(room, np.uint32), np.empty(room * csr.weighted)
+    edges = np.empty(room * lists_edges, np.int64)
+    n_edges = _induce(csr, frozen(places, np.int32), bool(directed), indptr, indices, values, edges)
+    rows = indptr, indices[: indptr[-1]], values[: indptr[-1]]
+    return CSR(*map(frozen, rows)), edges[:n_edges]
+
+
+@loop
+def _induce(
+    csr: CSR,
+    places: Array,
+    directed: bool,
+    indptr: Array,
+    indices: Array,
+    values: Array,
+    edges: Array,
+) -> int:
+    out = edge = n_edges = 0
+    for node, place in enumerate(places):
+        others = row(csr.indptr, csr.indices, node)
+        if len(edges):
+            for other in others:
+                edges[np.uint64(n_edges)], is_own = edge, directed | (other >= node)
+                n_edges += is_own & (place >= 0) & (places[other] >= 0)
+                edge += is_own
+        if place >= 0:
+            for at, other in enumerate(others):
+                indices[np.uint64(out)] = places[other]
+                if len(values):
+                    values[out] = csr.values[csr.indptr[node] + at]
+                out += places[other] >= 0
+            indptr[place + 1] = out
+    return n_edges
+
+
 @inline
 def _root(roots: Array, node: int) -> int:
     while roots[node] != node:

@@ -1,7 +1,7 @@
 """Sums over walks, from 16 sources at once, one to a vector lane.
 
 A step moves x to A'(leave * x). It pushes from the nodes that hold something while those are few,
-and pulls into all nodes once they are many. Walk counts, the Katz index, personalised PageRank and
+and pulls into all nodes once they are many, or in the last step into the targets. Walk counts, the Katz index, personalised PageRank and
 the recommenders' filters are all weighted sums of such steps.
 """
 
@@ -175,14 +175,19 @@ def _spread_to_pairs(
     indptr, numbers, targets = pairs
     for batch in range(start, stop):
         own = span(sources, batch * WIDTH, min(WIDTH, len(sources) - batch * WIDTH))
-        n_listed = _seed(medium.seeds, own, space)
+        n_listed, n_wanted = _seed(medium.seeds, own, space), 0
+        for number in span(numbers, indptr[own[0]], indptr[own[len(own) - 1] + 1] - indptr[own[0]]):
+            n_wanted = _reach(targets[number], n_wanted, space)
         for step, share in enumerate(shares):
             for lane in range(len(own) * (share != 0)):
                 for number in row(indptr, numbers, own[lane]):
                     out[number, columns[step]] += (
                         share * space.arrived[targets[number] * WIDTH + lane]
                     )
-            n_listed = _step(medium, n_listed, step + 1 == len(shares), space)
+            wanted = span(space.reached, 0, n_wanted * (step + 2 == len(shares)))
+            n_listed = _step(medium, n_listed, step + 1 == len(shares), wanted, space)
+        for node in span(space.reached, 0, n_wanted):
+            space.marks[node] = 0
 
 
 @loop
@@ -207,10 +212,8 @@ def _spread_to_heaps(
             for node in span(listed, 0, n_listed * (share != 0)):
                 at = node * WIDTH
                 store(totals, at, fma(load(arrived, at, zero), share, load(totals, at, zero)))
-                reached[np.uint64(n_reached)] = node
-                n_reached += marks[node] < 2
-                marks[node] |= 2
-            n_listed = _step(medium, n_listed, step + 1 == len(shares), space)
+                n_reached = _reach(node, n_reached, space)
+            n_listed = _step(medium, n_listed, step + 1 == len(shares), span(reached, 0, 0), space)
         for lane in range(WIDTH):
             bars[lane] = 1e-37
         for node in span(reached, 0, n_reached):
@@ -247,8 +250,19 @@ def _list(node: int, n_listed: int, space: _Space) -> int:
 
 
 @inline
-def _step(medium: _Medium, n_listed: int, is_last: bool, space: _Space) -> int:
-    """Move what has arrived one step on, and return how many nodes are now listed."""
+def _reach(node: int, n_reached: int, space: _Space) -> int:
+    space.reached[np.uint64(n_reached)] = node
+    is_new = space.marks[node] < 2
+    space.marks[node] |= 2
+    return int(n_reached + is_new)
+
+
+@inline
+def _step(medium: _Medium, n_listed: int, is_last: bool, wanted: Array, space: _Space) -> int:
+    """Move what has arrived one step on, and return how many nodes are now listed.
+
+    If some nodes are `wanted`, it may leave out the others.
+    """
     leaving, arrived, _, _, marks, frontier, listed, _ = space
     outgoing, incoming, zero = medium.outgoing, medium.incoming, zeros(arrived, WIDTH)
     n_frontier = volume = 0
@@ -266,7 +280,10 @@ def _step(medium: _Medium, n_listed: int, is_last: bool, space: _Space) -> int:
     first, end, n_listed = 0, len(marks), 0
     if medium.middle and n_frontier:  # only the other side can receive
         first, end = (medium.middle, end) if frontier[0] < medium.middle else (0, medium.middle)
-    if 3 * volume < incoming.indptr[end] - incoming.indptr[first] + 2 * (end - first):
+    to_pull = 0 if len(wanted) else incoming.indptr[end] - incoming.indptr[first] + 2 * (end - first)
+    for node in wanted:
+        to_pull += 2 + len(row(incoming.indptr, incoming.indices, node))
+    if 3 * volume < to_pull:
         for node in span(frontier, 0, n_frontier):
             amounts = load(leaving, node * WIDTH, zero)
             for at, other in enumerate(row(outgoing.indptr, outgoing.indices, node)):
@@ -276,10 +293,10 @@ def _step(medium: _Medium, n_listed: int, is_last: bool, space: _Space) -> int:
                 )
                 n_listed = _list(other, n_listed, space)
     else:
-        for node in range(max(first, 0), end):
-            store(arrived, node * WIDTH, _gathered(incoming, node, leaving))
-            listed[node - first] = node
-        n_listed = end - first
+        n_listed = len(wanted) if len(wanted) else end - first
+        for at in range(n_listed):
+            listed[at] = wanted[at] if len(wanted) else first + at
+            store(arrived, listed[at] * WIDTH, _gathered(incoming, listed[at], leaving))
     for node in span(frontier, 0, n_frontier):
         store(leaving, node * WIDTH, zero)
     return n_listed

@@ -15,6 +15,8 @@ from hopkit.nodes.paths.network import DIJKSTRA_COST
 from hopkit.nodes.paths.search import Search, empty_search, forget, search_from
 from hopkit.primitives.access import row, span
 
+TRIED, PER_NODE_SEEN = 32, 12  # pairs; nanoseconds
+
 
 @dataclass(frozen=True)
 class Distance:
@@ -41,19 +43,24 @@ class Distance:
                 ],
             )
             return out
+        graph = csr, self.incoming, component_roots(csr, symmetric=False)
+
+        def space() -> tuple[Array, Array]:
+            return np.zeros(csr.n_nodes, np.uint8), np.empty((2, csr.n_nodes), np.uint32)
+
+        # A search may see a few nodes or most of them, so some are tried first.
+        tried = Pairs.of(*(end[:: max(1, pairs.size // TRIED)][:TRIED] for end in pairs))
+        n_seen = _by_hops(0, tried.size, *graph, *tried, out.copy(), *space())
+        cost = 100 + PER_NODE_SEEN * n_seen / max(tried.size, 1)
+        require_time(cost * pairs.size, "measuring distances", "leave out shortest_path")
         run(
             _by_hops,
             pairs.size,
-            csr,
-            self.incoming,
-            component_roots(csr, symmetric=False),
+            *graph,
             *pairs,
             out,
-            cost=100 + csr.n_nodes / 2,
-            scratch=lambda: (
-                np.zeros(csr.n_nodes, np.uint8),
-                np.empty((2, csr.n_nodes), np.uint32),
-            ),
+            cost=cost,
+            scratch=space,
             label="Measuring distances",
             outputs=[Output(out, blank=np.inf)],
         )
@@ -96,8 +103,12 @@ def _by_hops(
     out: Array,
     sides: Array,
     queues: Array,
-) -> None:
-    """Grow a ball around each end, always the one with the smaller rim, until they touch."""
+) -> int:
+    """Grow a ball around each end, always the one with the smaller rim, until they touch.
+
+    Returns the number of nodes in all the balls.
+    """
+    n_seen = 0
     for at in range(start, stop):
         if roots[sources[at]] != roots[targets[at]]:
             continue
@@ -120,6 +131,8 @@ def _by_hops(
         for side, size in enumerate((forward[1], backward[1])):
             for node in span(queues[side], 0, size):
                 sides[node] = 0
+            n_seen += size
+    return n_seen
 
 
 @inline

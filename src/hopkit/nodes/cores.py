@@ -52,8 +52,8 @@ def _peel(
             queue[end] = left[kept] = node
             end += degrees[node] == level
             kept += degrees[node] > level
-        while at < end:
-            cores[queue[at]] = level
+        first = at
+        while at < end < len(left):  # once all are queued, degrees no longer matter
             if len(left) > CACHED_NODES and at + 6 < end:
                 prefetch(outgoing.indptr, queue[at + 6])
                 for ahead in range(0, 48, 16):
@@ -64,6 +64,8 @@ def _peel(
             if directed:
                 end = _remove(incoming, queue[at], level, degrees, queue, end)
             at += 1
+        for node in span(queue, first, end - first):
+            cores[node] = level
         n_left, level = kept, level + 1
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, frozen, offsets
-from hopkit.graph.csr import CSR
+from hopkit.arrays import Array, frozen
 from hopkit.graph.graph import Graph, first_bad_weight
+from hopkit.graph.interop import rows_of_networkx
 
 
 class Converted:
@@ -20,7 +19,6 @@ class Converted:
     def __init__(self, original: Any) -> None:
         self.original, self.nodes = original, list(original)
         self.places = {node: at for at, node in enumerate(self.nodes)}
-        self._rows = [original._adj[node] for node in self.nodes]
 
     def is_directed(self) -> bool:
         return bool(self.original.is_directed())
@@ -29,29 +27,23 @@ class Converted:
         return False
 
     @cached_property
-    def _sorted(self) -> tuple[Graph, Array]:
-        """The graph without weights, and for each slot its place in NetworkX's order."""
-        indptr = offsets(np.fromiter(map(len, self._rows), np.int64, len(self._rows)))
-        indices = np.fromiter(
-            map(self.places.__getitem__, chain.from_iterable(self._rows)), np.uint32, indptr[-1]
-        )
+    def _sorted(self) -> tuple[Graph, Array, list[Any]]:
+        """The graph without weights, each slot's place in NetworkX's order, and NetworkX's rows."""
+        rows, csr = rows_of_networkx(self.original, self.places)
         # Turning the rows around twice sorts them.
-        csr = (
-            CSR(frozen(indptr), frozen(indices), frozen(np.arange(len(indices), dtype=np.float64)))
-            .transposed()
-            .transposed()
-        )
+        csr = csr._replace(values=frozen(np.arange(len(csr.indices), dtype=np.float64)))
+        csr = csr.transposed().transposed()
         graph = Graph(
             pd.RangeIndex(len(self.nodes), name="node"), csr.unweighted(), self.is_directed()
         )
-        return graph, csr.values.astype(np.int64)
+        return graph, csr.values.astype(np.int64), rows
 
     def graph(self, weight: Hashable | None = None) -> Graph:
         """Weights are read anew each time: NetworkX does not notice when one is changed."""
-        plain, order = self._sorted
+        plain, order, rows = self._sorted
         if weight is None:
             return plain
-        given = [data.get(weight, 1) for row in self._rows for data in row.values()]
+        given = [data.get(weight, 1) for row in rows for data in row.values()]
         values = (
             np.array(given)
             if {*map(type, given)} <= {int, float, np.float64, np.int64, np.float32}

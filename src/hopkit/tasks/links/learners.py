@@ -1,6 +1,7 @@
 """The models that turn a pair's features into a score."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -9,11 +10,12 @@ from sklearn.base import clone
 
 from hopkit.arrays import Array
 from hopkit.engine.blas import serial_blas
-from hopkit.engine.runner import run
+from hopkit.engine.runner import each, run
 from hopkit.errors import HopkitError
 from hopkit.tasks.trees import Trees, fit_trees
 
 PENALTY = 10.0
+MOST_NON_LINKS, SCALING_ROWS = 150_000, 50_000
 
 
 class Examples(NamedTuple):
@@ -45,11 +47,14 @@ class Listwise:
 
 def fit_listwise(examples: Examples) -> Listwise:
     rows, is_link, lists = examples
-    scales = np.array([np.quantile(x[x > 0], 0.2) if x.any() else 1 for x in rows.T], np.float32)
-    scales = np.maximum(scales, 1e-6 * rows.max(axis=0))
-    logs = np.arcsinh(rows / scales)
-    centre, spread = logs.mean(axis=0, dtype=np.float64), logs.std(axis=0, dtype=np.float64) + 1e-6
-    logs = ((logs - centre) / spread).astype(np.float32)
+    some = rows[:: 1 + len(rows) // SCALING_ROWS]
+    scales = np.array([np.quantile(x[x > 0], 0.2) if x.any() else 1 for x in some.T], np.float32)
+    scales = np.maximum(scales, 1e-6 * some.max(axis=0))
+    logs = rows / scales
+    logs = np.arcsinh(logs, out=logs)
+    centre = logs[:: 1 + len(rows) // SCALING_ROWS].mean(axis=0, dtype=np.float64).astype(np.float32)
+    logs -= centre
+    logs /= (spread := np.sqrt(np.einsum("ij,ij->j", logs, logs) / len(logs)) + 1e-6)
     starts = np.flatnonzero(np.diff(lists, prepend=-1))
     sizes, n_links = np.diff(starts, append=len(lists)), np.add.reduceat(is_link * 1.0, starts)
     # A busy node has many links and one list, so its links count for less.
@@ -106,13 +111,15 @@ def fit_learner(examples: Examples, for_lists: bool, estimator: Any, seed: int) 
             return Wrapped(clone(estimator).fit(examples.rows, examples.is_link))
     if not for_lists:
         return fit_trees(examples.rows, examples.is_link, seed)
-    trees = fit_trees(
-        examples.rows,
-        examples.is_link,
-        seed,
-        max_iter=100,
-        learning_rate=0.1,
-        max_depth=4,
-        min_samples_leaf=100,
-    )
-    return Blend(fit_listwise(examples), trees)
+    fits: list[Any] = [fit_listwise, partial(_fit_shallow, seed=seed)]
+    return Blend(*each(lambda fit: fit(examples), fits))
+
+
+def _fit_shallow(examples: Examples, seed: int) -> Trees:
+    """Such small trees gain little from more non-links, so those are thinned."""
+    rows, is_link, _ = examples
+    share = min(1, MOST_NON_LINKS / (~is_link).sum())
+    kept = is_link | (np.random.default_rng(seed).random(len(rows)) < share)
+    options = {"max_iter": 100, "learning_rate": 0.1, "max_depth": 4, "min_samples_leaf": 100}
+    trees = fit_trees(rows[kept], is_link[kept], seed, **options)
+    return trees._replace(base=trees.base + float(np.log(share)))

@@ -18,7 +18,7 @@ def roc_auc(positives: Any, negatives: Any) -> float:
     >>> roc_auc([2, 1], [1, 0])
     0.875
     """
-    return float(shares_beaten(positives, negatives).mean())
+    return float(shares_beaten(_ordered(positives, negatives), negatives).mean())
 
 
 def shares_beaten(positives: Any, negatives: Any) -> Array:
@@ -30,8 +30,9 @@ def shares_beaten(positives: Any, negatives: Any) -> Array:
 
 def average_precision(positives: Any, negatives: Any) -> float:
     """The mean over positives of the share of positives among the items that score as high."""
-    above, tied = _in_one_list(positives, negatives)
-    return float(np.mean(np.add(*_counts(positives, positives)) / (above + tied)))
+    own = np.sort(_positives(positives))
+    as_high = [len(x) - x.searchsorted(own) for x in (own, np.sort(_checked(negatives), axis=None))]
+    return float(np.mean(as_high[0] / np.add(*as_high)))
 
 
 def hits_at_k(positives: Any, negatives: Any, k: int = 10) -> float:
@@ -39,13 +40,13 @@ def hits_at_k(positives: Any, negatives: Any, k: int = 10) -> float:
 
     `negatives` is one list for all, or a table with a row for each positive.
     """
-    above, tied, _ = _against_negatives(positives, negatives)
+    above, tied, _ = _against_negatives(_ordered(positives, negatives), negatives)
     return float(np.clip((check_count("k", k) - above) / (tied + 1), 0, 1).mean())
 
 
 def mean_reciprocal_rank(positives: Any, negatives: Any) -> float:
     """The mean of 1 / rank, when each positive alone is ranked as in `hits_at_k`."""
-    above, tied, _ = _against_negatives(positives, negatives)
+    above, tied, _ = _against_negatives(_ordered(positives, negatives), negatives)
     return float(np.mean(1 / (1 + above + tied / 2)))
 
 
@@ -75,14 +76,15 @@ def discounts(k: int) -> Array:
 
 
 def _gain(positives: Any, negatives: Any, k: int, discounted: bool) -> float:
-    above, tied = _in_one_list(positives, negatives)
+    above, tied = _counts(np.sort(_positives(positives)), np.append(positives, negatives))
     k = min(check_count("k", k), int((above + tied).max()))
     gains = np.append(0, np.cumsum(discounts(k) if discounted else np.ones(k)))
     return float(np.sum((gains[np.minimum(above + tied, k)] - gains[np.minimum(above, k)]) / tied))
 
 
-def _in_one_list(positives: Any, negatives: Any) -> tuple[Array, Array]:
-    return _counts(positives, np.append(positives, negatives))
+def _ordered(positives: Any, negatives: Any) -> Any:
+    """Searching for them is many times quicker in order, unless each has its own negatives."""
+    return np.sort(_positives(positives)) if np.ndim(negatives) == 1 else positives
 
 
 def _against_negatives(positives: Any, negatives: Any) -> tuple[Array, Array, int]:
@@ -97,11 +99,15 @@ def _against_negatives(positives: Any, negatives: Any) -> tuple[Array, Array, in
 
 def _counts(positives: Any, others: Any) -> tuple[Array, Array]:
     """For each positive, how many of the others score higher, and how many the same."""
-    own, ordered = _checked(positives), np.sort(_checked(others))
-    if own.ndim != 1 or not len(own):
-        raise HopkitError("expected the scores of at least one positive, as a list")
+    own, ordered = _positives(positives), np.sort(_checked(others))
     at_most = ordered.searchsorted(own, "right")
     return len(ordered) - at_most, at_most - ordered.searchsorted(own, "left")
+
+
+def _positives(scores: Any) -> Array:
+    if (own := _checked(scores)).ndim != 1 or not len(own):
+        raise HopkitError("expected the scores of at least one positive, as a list")
+    return own
 
 
 def _checked(scores: Any) -> Array:
