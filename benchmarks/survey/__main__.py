@@ -17,6 +17,12 @@ from hopkit.cli.main import COMMANDS
 TINY, SMALL, LARGE = 34, 10_000, 100_000
 MOST_SECONDS = 20  # an exact measure that would take longer is left out on that graph
 inputs = cache(Inputs)
+COMMAND = """
+import sys
+from hopkit.cli.main import run_command
+assert run_command(sys.argv[1:]) == 0
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
+"""
 
 
 def timed(prepare):
@@ -76,13 +82,10 @@ def function_row(name):
 
 def command_row(name):
     def once(own, **environment):
-        line = [sys.executable, "-m", "hopkit", *jobs.command_line(name, own)]
+        line = [sys.executable, "-c", COMMAND, *jobs.command_line(name, own)]
         started = time.perf_counter()
-        process = subprocess.Popen(
-            line, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        return (time.perf_counter() - started, usage.ru_maxrss / 1024) if status == 0 else None
+        done = subprocess.run(line, env=os.environ | environment, capture_output=True, check=True)
+        return time.perf_counter() - started, int(done.stderr.split()[-1]) / 1024
 
     with tempfile.TemporaryDirectory() as empty:
         cold, warm = (once(inputs("text ids", 300), NUMBA_CACHE_DIR=empty)[0] for _ in range(2))

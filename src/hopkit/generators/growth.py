@@ -10,8 +10,7 @@ from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_count
 from hopkit.generators.assembly import check_chance, from_ends, from_sorted, numbered, require_size
 from hopkit.graph.graph import Graph
-from hopkit.graph.keys import edge_keys
-from hopkit.primitives.access import prefetch
+from hopkit.primitives.access import prefetch, span
 from hopkit.primitives.alias import alias_tables, resolve
 from hopkit.primitives.random import STEP, below, mix, seed_from, stream, unit
 
@@ -60,30 +59,40 @@ def watts_strogatz_graph(n: int, k: int, p: float, *, random_state: int | None =
     if check_count("k", k, least=2) >= check_count("n", n):
         raise HopkitError(f"k must be below n, and they are {k:,} and {n:,}")
     require_size(n, n * (reach := k // 2))
-    rng, nodes = (
-        np.random.default_rng(seed_from(random_state, "edges")),
-        np.arange(n, dtype=np.uint32),
-    )
-    targets = nodes[:, None] + np.arange(1, reach + 1, dtype=np.uint32)
-    targets[-reach:] %= n
-    sources, targets = np.repeat(nodes, reach), targets.ravel()
-    waiting = np.flatnonzero(rng.random(len(sources), np.float32) < check_chance("p", p))
-    is_moved, added = np.zeros(len(sources), np.bool_), np.zeros(0, np.int64)
-    for _ in range(MOST_ROUNDS):
-        if not len(waiting):
-            break
-        own, drawn = sources[waiting].astype(np.int64), rng.integers(n, size=len(waiting))
-        gaps = (drawn - own) % n
-        starts, steps = np.where(gaps <= reach, own, drawn), np.minimum(gaps, n - gaps)
-        is_free = (steps > reach) | (
-            is_moved[starts * reach + np.minimum(steps, reach) - 1] & (steps > 0)
-        )
-        keys, firsts = np.unique(edge_keys(own, drawn, False)[is_free], return_index=True)
-        added, is_new = _merged(added, keys)
-        done = np.flatnonzero(is_free)[firsts[is_new]]
-        targets[waiting[done]], is_moved[waiting[done]] = drawn[done], True
-        waiting = np.delete(waiting, done)
-    return from_ends(numbered(n), sources, targets)
+    seed, targets = seed_from(random_state, "edges"), np.empty(n * reach, np.uint32)
+    keys = np.empty(len(targets), np.int64)
+    _rewire_ring(n, reach, check_chance("p", p), seed, targets, keys)
+    keys.sort()
+    return from_sorted(numbered(n), keys)
+
+
+@loop
+def _rewire_ring(n: int, reach: int, p: float, seed: int, targets: Array, keys: Array) -> None:
+    """A node owns `reach` edges, so a repeat is found among those of its two ends."""
+    for node in range(n):
+        for step in range(1, reach + 1):
+            targets[node * reach + step - 1] = node + step - n * (node + step >= n)
+    n_moving = 0
+    for edge in range(len(keys)):
+        keys[np.uint64(n_moving)] = edge
+        n_moving += unit(stream(seed, edge)) < p
+    for at in range(n_moving):
+        soon = keys[min(at + _AHEAD, n_moving - 1)]
+        prefetch(targets, below(mix(stream(seed, soon) + STEP), n) * reach)
+        node, bits = keys[at] // reach, stream(seed, keys[at])
+        own = span(targets, node * reach, reach)
+        for _ in range(MOST_ROUNDS):
+            bits = mix(bits + STEP)
+            other = below(bits, n)
+            is_taken = other == node
+            for place, theirs in enumerate(span(targets, other * reach, reach)):
+                is_taken |= (theirs == node) | (own[place] == other)
+            if not is_taken:
+                targets[keys[at]] = other
+                break
+    for node in range(n):
+        for at, far in enumerate(span(targets, node * reach, reach)):
+            keys[np.uint64(node * reach + at)] = min(node, far) << 32 | max(node, far)
 
 
 def _merged(known: Array, keys: Array) -> tuple[Array, Array]:

@@ -29,7 +29,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def from_keys(cls, keys: Array) -> "Pairs":
-        return cls.of(keys >> 32, keys & 0xFFFFFFFF)
+        return cls.of(keys >> 32, keys.astype(np.uint32))
 
     @classmethod
     def joined(cls, *parts: "Pairs") -> "Pairs":

@@ -85,7 +85,9 @@ def collect(
         pooling: dict[str, Any] = {"fresh": fresh, "join": best_of_both, "spreads": True}
         heaps = run_pooled(task, n_items, request, *arguments, **pooling, **options)
         scores, keys = best_of_both(heaps, fresh())  # which sorts a lone one
-    return Ranking(Pairs.from_keys(keys[keys >= 0]), scores[keys >= 0])
+    sources, targets = np.empty((2, len(keys)), np.uint32)
+    count = _unpack(scores, keys, sources, targets)
+    return Ranking(Pairs.of(sources[:count], targets[:count]), scores[:count])
 
 
 def best_of(request: Request, pairs: Pairs, scores: Array) -> Ranking:
@@ -145,6 +147,17 @@ def _sort_rows(start: int, stop: int, k: int, heaps: Heaps) -> None:
             worst = scores[0], keys[0]
             _sink(scores, keys, heaps.scores[first + size], heaps.keys[first + size])
             heaps.scores[first + size], heaps.keys[first + size] = worst
+
+
+@loop
+def _unpack(scores: Array, keys: Array, sources: Array, targets: Array) -> int:
+    """Move the places that were filled to the front, and count them."""
+    count = 0
+    for at, key in enumerate(keys):
+        place = np.uint64(count)
+        scores[place], sources[place], targets[place] = scores[at], key >> 32, key
+        count += key >= 0
+    return count
 
 
 @loop

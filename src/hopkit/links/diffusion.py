@@ -1,8 +1,8 @@
 """Sums over walks, from 16 sources at once, one to a vector lane.
 
 A step moves x to A'(leave * x). It pushes from the nodes that hold something while those are few,
-and pulls into all nodes once they are many, or in the last step into the targets. Walk counts, the Katz index, personalised PageRank and
-the recommenders' filters are all weighted sums of such steps.
+and pulls into all nodes once they are many, or in the last step into the targets. Walk counts,
+the Katz index, personalised PageRank and the recommenders' filters are weighted sums of such steps.
 """
 
 from dataclasses import dataclass
@@ -280,7 +280,9 @@ def _step(medium: _Medium, n_listed: int, is_last: bool, wanted: Array, space: _
     first, end, n_listed = 0, len(marks), 0
     if medium.middle and n_frontier:  # only the other side can receive
         first, end = (medium.middle, end) if frontier[0] < medium.middle else (0, medium.middle)
-    to_pull = 0 if len(wanted) else incoming.indptr[end] - incoming.indptr[first] + 2 * (end - first)
+    to_pull = (
+        0 if len(wanted) else incoming.indptr[end] - incoming.indptr[first] + 2 * (end - first)
+    )
     for node in wanted:
         to_pull += 2 + len(row(incoming.indptr, incoming.indices, node))
     if 3 * volume < to_pull:

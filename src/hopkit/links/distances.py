@@ -51,15 +51,15 @@ class Distance:
         # A search may see a few nodes or most of them, so some are tried first.
         tried = Pairs.of(*(end[:: max(1, pairs.size // TRIED)][:TRIED] for end in pairs))
         n_seen = _by_hops(0, tried.size, *graph, *tried, out.copy(), *space())
-        cost = 100 + PER_NODE_SEEN * n_seen / max(tried.size, 1)
-        require_time(cost * pairs.size, "measuring distances", "leave out shortest_path")
+        each = 100 + PER_NODE_SEEN * n_seen / max(tried.size, 1)
+        require_time(each * pairs.size, "measuring distances", "leave out shortest_path")
         run(
             _by_hops,
             pairs.size,
             *graph,
             *pairs,
             out,
-            cost=cost,
+            cost=each,
             scratch=space,
             label="Measuring distances",
             outputs=[Output(out, blank=np.inf)],

@@ -105,9 +105,8 @@ def _edges(kind: str, words: Words, n: int, n_first: int | None) -> pd.DataFrame
         raise HopkitError(f"it has a section *{kind} where arcs or edges were expected")
     if (words.sizes < 2).any():
         raise HopkitError(f"a line of *{kind} has one vertex")
-    is_weight = (words.places == 2) & np.asarray(
-        pc.match_substring_regex(words.cells, f"^{_NUMBER}$")
-    )
+    is_weight = words.places == 2
+    is_weight[is_weight] = pc.match_substring_regex(words.cells.filter(is_weight), f"^{_NUMBER}$")
     weights = np.ones(len(words.sizes))
     weights[words.lines[is_weight]] = words.numbers(is_weight)
     sources, targets = (positions(words.numbers(words.places == at), n) for at in (0, 1))

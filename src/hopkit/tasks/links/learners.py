@@ -52,7 +52,9 @@ def fit_listwise(examples: Examples) -> Listwise:
     scales = np.maximum(scales, 1e-6 * some.max(axis=0))
     logs = rows / scales
     logs = np.arcsinh(logs, out=logs)
-    centre = logs[:: 1 + len(rows) // SCALING_ROWS].mean(axis=0, dtype=np.float64).astype(np.float32)
+    centre = (
+        logs[:: 1 + len(rows) // SCALING_ROWS].mean(axis=0, dtype=np.float64).astype(np.float32)
+    )
     logs -= centre
     logs /= (spread := np.sqrt(np.einsum("ij,ij->j", logs, logs) / len(logs)) + 1e-6)
     starts = np.flatnonzero(np.diff(lists, prepend=-1))
