@@ -1,6 +1,7 @@
 import argparse
 import importlib
 import os
+from dataclasses import replace
 
 from benchmarks import harness
 
@@ -31,7 +32,11 @@ def main():
     parser.add_argument("suites", nargs="*", default=SUITES, help=", ".join(SUITES))
     parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--avx2", action="store_true", help="compile hopkit as for most laptops")
     options = parser.parse_args()
+    if options.avx2:
+        os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx,+avx2,+fma")
     # Each contender runs in a new process, which takes its settings from here.
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would slow the peers' BLAS
         os.environ.pop(name, None)
@@ -40,6 +45,8 @@ def main():
     print(harness.describe_machine(options.threads))
     for suite in options.suites:
         rows = importlib.import_module(f"benchmarks.{suite}").rows()
+        if options.alone:
+            rows = [replace(x, contenders=dict([*x.contenders.items()][:1])) for x in rows]
         harness.report(suite, [row for row in rows if options.only in row.name])
 
 
