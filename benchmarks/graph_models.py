@@ -22,7 +22,7 @@ PUBLISHED = {  # Morris et al., 2020
 KERNELS = {
     "WL": [hk.WeisfeilerLehmanKernel(n) for n in range(1, 6)],
     "WL-OA": [hk.WeisfeilerLehmanKernel(n, kind="assignment") for n in range(1, 6)],
-    "Graphlet": [hk.GraphletKernel(labels=True)],
+    "Graphlet": [hk.GraphletKernel(node_labels=True)],
     "Shortest path": [hk.ShortestPathKernel()],
 }
 COSTS, REPEATS = 10.0 ** np.arange(3, -4, -1), 3

@@ -94,7 +94,7 @@ def rows():
     wl, rounds = partial(hk.WeisfeilerLehmanKernel, edge_labels=False), {"n_iter": 5}
     assignment = wl(kind="assignment"), "WeisfeilerLehmanOptimalAssignment"
     walks = hk.RandomWalkKernel(DECAY), "RandomWalk", {"lamda": DECAY}
-    labelled = hk.RandomWalkKernel(DECAY, labels=True), "RandomWalkLabeled", {"lamda": DECAY}
+    labelled = hk.RandomWalkKernel(DECAY, node_labels=True), "RandomWalkLabeled", {"lamda": DECAY}
     alone = ["Power grid", "Grid", "LastFM Asia", "Road part"]
     return [
         *gram_rows("WL", wl(), "WeisfeilerLehman", rounds, ["NCI1", "DD"]),

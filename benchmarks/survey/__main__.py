@@ -47,14 +47,12 @@ def worst(by_kind, pick, layout):
 def function_row(name):
     from benchmarks.survey.rivals import rivals
 
-    shrink, tiny, seconds, peaks, growths, ratios = (
-        10 if name in jobs.DEAR else 1,
-        [],
-        {},
-        [0],
-        {},
-        {},
-    )
+    shrink = 10 if name in jobs.DEAR else 1
+    tiny = []
+    seconds = {}
+    peaks = [0]
+    growths = {}
+    ratios = {}
     for kind in KINDS:
         sizes = TINY, SMALL // shrink, LARGE // shrink
         try:

@@ -4,6 +4,7 @@ from functools import partial
 
 import networkit as nk
 import numpy as np
+from gensim.models import KeyedVectors
 from scipy.sparse import csgraph
 from sklearn import metrics
 
@@ -32,6 +33,31 @@ def _scored_pairs(kind):
     return lambda g, x: partial(getattr(nk.linkprediction, kind)(g).runOn, _places(x))
 
 
+def _egos(g):
+    return [g.induced_subgraph(members) for members in g.neighborhood()]
+
+
+def _induced(g, x):
+    groups = [x.graph.positions(group).tolist() for group in x.groups]
+    return lambda: [g.induced_subgraph(members) for members in groups]
+
+
+def _projection(_, x):
+    both, sides = peers.as_igraph(x.two_sided), x.two_sided.ids.codes[0].tolist()
+    return partial(both.bipartite_projection, sides, which=0)
+
+
+def _distances(g, x):
+    pairs = _places(x)
+    return lambda: [
+        nk.distance.BidirectionalBFS(g, *pair, False).run().getDistance() for pair in pairs
+    ]
+
+
+def _vectors(_, x):
+    return partial(KeyedVectors.load_word2vec_format, x.file("vectors.emb"))
+
+
 def _plain(function):
     """For a job that needs nothing prepared but the graph."""
     return lambda g, x: lambda: function(g)
@@ -54,6 +80,7 @@ IGRAPH = {
     "louvain": lambda g: g.community_multilevel(_weights(g)),
     "pagerank": lambda g: g.pagerank(weights=_weights(g)),
     "rewire": lambda g: g.copy().rewire(10 * g.ecount()),
+    "motif_instances": lambda g: g.list_triangles(),
     "strength": lambda g: g.strength(weights=_weights(g)),
 }
 NETWORKIT = {
@@ -64,6 +91,7 @@ NETWORKIT = {
     "clustering": measures.networkit_clustering,
     "core_number": measures.networkit_cores,
     "estimate_betweenness": lambda g: _scores(centrality.EstimateBetweenness(g, 512, True, True)),
+    "harmonic_centrality": lambda g: _scores(centrality.HarmonicCloseness(g, False)),
     "label_propagation": lambda g: nk.community.PLP(g).run().getPartition().getVector(),
     "leiden": lambda g: nk.community.PLM(g).run().getPartition().getVector(),
     "louvain": lambda g: nk.community.PLM(g).run().getPartition().getVector(),
@@ -80,8 +108,9 @@ UNDIRECTED = {
     "k_core",
 }
 UNDIRECTED |= {"jaccard", "adamic_adar", "common_neighbors", "resource_allocation", "modularity"}
-UNDIRECTED |= {"preferential_attachment"}
+UNDIRECTED |= {"preferential_attachment", "motif_instances"}
 BY_HOPS = {"betweenness_centrality", "closeness_centrality", "estimate_betweenness"}
+BY_HOPS |= {"harmonic_centrality", "shortest_path"}
 
 RIVALS = [
     *(("igraph", name, _plain(job)) for name, job in IGRAPH.items()),
@@ -96,6 +125,18 @@ RIVALS = [
     ("NetworKit", "common_neighbors", _scored_pairs("CommonNeighborsIndex")),
     ("NetworKit", "resource_allocation", _scored_pairs("ResourceAllocationIndex")),
     ("NetworKit", "preferential_attachment", _scored_pairs("PreferentialAttachmentIndex")),
+    ("igraph", "ego_networks", _plain(_egos)),
+    ("igraph", "find_isomorphism", _plain(lambda g: g.isomorphic_bliss(g, True))),
+    ("igraph", "from_networkx", lambda g, x: partial(type(g).from_networkx, x.graph.to_networkx())),
+    (
+        "igraph",
+        "grid_graph",
+        lambda g, x: partial(g.Lattice, [int(3 * x.size**0.5)] * 2, circular=False),
+    ),
+    ("igraph", "projected_graph", _projection),
+    ("igraph", "subgraphs", _induced),
+    ("NetworKit", "shortest_path", _distances),
+    ("gensim", "read_embedding", _vectors),
     ("SciPy", "connected_components", _plain(lambda g: csgraph.connected_components(g))),
     ("scikit-learn", "roc_auc", lambda g, x: partial(metrics.roc_auc_score, *_truth(x))),
     (

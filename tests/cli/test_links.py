@@ -33,10 +33,8 @@ def test_predict_links(hopkit, write):
 
 def test_recommend_takes_two_sides_whatever_the_header(hopkit, write):
     ratings = write("1,1,5 / 1,2,5 / 2,1,5 / 2,3,1 / 3,1,4 / 3,3,5 / 3,2,4")
-    names, users = (
-        write("id,year,title / 1,1,One / 2,2,=Two / 3,3,Three", "n.csv"),
-        write("user / 9", "u.csv"),
-    )
+    names = write("id,year,title / 1,1,One / 2,2,=Two / 3,3,Three", "n.csv")
+    users = write("user / 9", "u.csv")
     printed = hopkit(
         "recommend", ratings, "--rating", "column_2", "--names", names, "--nodes", users
     )

@@ -56,10 +56,8 @@ def test_a_ring_is_found_from_its_members(directed):
 
 @given(networks(directed=False, most_nodes=10))
 def test_the_densest_subgraph_is_the_best_of_all_subsets(network):
-    found, matrix = (
-        hk.densest_subgraph(hk.from_networkx(network)),
-        nx.to_numpy_array(without_loops(network)),
-    )
+    found = hk.densest_subgraph(hk.from_networkx(network))
+    matrix = nx.to_numpy_array(without_loops(network))
 
     def density(nodes):
         return matrix[np.ix_(nodes, nodes)].sum() / 2 / max(1, len(nodes))

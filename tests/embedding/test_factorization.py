@@ -29,10 +29,8 @@ BLOCKS = hk.from_networkx(nx.planted_partition_graph(6, 150, 0.1, 0.002, seed=0)
 )
 def test_the_sparse_loop(network, width, coefficients):
     g = hk.from_networkx(network)
-    dense, blocks = (
-        g.to_scipy().toarray(),
-        np.random.default_rng(0).normal(size=(3, g.n_nodes, width)),
-    )
+    dense = g.to_scipy().toarray()
+    blocks = np.random.default_rng(0).normal(size=(3, g.n_nodes, width))
     block, out, other = map(as_block, blocks)
     multiply(g.csr, block, out, scale=2, keep=-1, share=0.5, of=other)
     np.testing.assert_allclose(
@@ -59,10 +57,8 @@ def assert_alike(vectors, right, tolerance):
 
 def test_prone():
     adjacency = CLUB.to_scipy().toarray()
-    steps, looped = (
-        normalize(adjacency, "l1"),
-        adjacency + adjacency[adjacency > 0].mean() * np.eye(34),
-    )
+    steps = normalize(adjacency, "l1")
+    looped = adjacency + adjacency[adjacency > 0].mean() * np.eye(34)
     noise = steps.sum(axis=0) ** 0.75
     first = normalize(left_factor(np.log(np.where(steps > 0, steps * noise.sum() / noise, 1)), 8))
     shifted = 0.8 * np.eye(34) - normalize(looped, "l1")

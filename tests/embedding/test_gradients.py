@@ -69,10 +69,8 @@ def test_loss_and_gradients_agree_with_finite_differences(
 ):
     rng, n_tables = np.random.default_rng(len(walk)), 2 if kind == TREE else n_tables
     tables = rng.normal(0, 0.4, (n_tables, N_NODES, width)).astype(np.float32)
-    objective, padded = (
-        Objective(kind, window, 3, n_tables),
-        np.array(walk + [-1] * padding, np.int32),
-    )
+    objective = Objective(kind, window, 3, n_tables)
+    padded = np.array(walk + [-1] * padding, np.int32)
     aid, n_blocks, n_tiles = PREPARE[kind](objective, VISITS, len(padded))
     flat, desk = Tables(tables[0].ravel(), tables[-1].ravel(), width), Desk.empty(n_blocks, n_tiles)
     # The tree takes the odd contexts under one of these states, and the even ones under the other.

@@ -170,3 +170,9 @@ def test_parallel_edges_of_a_multigraph_merge():
 def test_refusals(make, message):
     with pytest.raises(hk.HopkitError, match=message):
         make()
+
+
+def test_long_integers_beside_a_gap_stay_apart():
+    network = nx.path_graph(3)
+    nx.set_node_attributes(network, {0: 2**60, 1: 2**60 + 1}, "label")
+    assert hk.from_networkx(network).nodes["label"].tolist() == [2**60, 2**60 + 1, None]

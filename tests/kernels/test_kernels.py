@@ -23,18 +23,21 @@ TWINS = [
     (WL(2, kind="assignment"), oracles.assignment),
     (WL(1, kind="shortest_path"), partial(oracles.paths, n_iter=1)),
     (hk.ShortestPathKernel(), oracles.paths),
-    (hk.ShortestPathKernel(labels=False), partial(oracles.paths, labelled=False)),
+    (hk.ShortestPathKernel(node_labels=False), partial(oracles.paths, labelled=False)),
     *((hk.GraphletKernel(k), partial(oracles.graphlets, k=k)) for k in (3, 4, 5)),
     (hk.GraphletKernel(4, connected=True), partial(oracles.graphlets, k=4, connected=True)),
     (
-        hk.GraphletKernel(labels=True),
+        hk.GraphletKernel(node_labels=True),
         partial(oracles.graphlets, k=3, connected=True, labelled=True),
     ),
     (hk.RandomWalkKernel(0.015), partial(oracles.walks, decay=0.015)),
     (hk.RandomWalkKernel(n_steps=3), partial(oracles.walks, decay=1, n_steps=3)),
-    (hk.RandomWalkKernel(0.015, labels=True), partial(oracles.walks, decay=0.015, labelled=True)),
     (
-        hk.RandomWalkKernel(0.5, n_steps=2, labels=True),
+        hk.RandomWalkKernel(0.015, node_labels=True),
+        partial(oracles.walks, decay=0.015, labelled=True),
+    ),
+    (
+        hk.RandomWalkKernel(0.5, n_steps=2, node_labels=True),
         partial(oracles.walks, decay=0.5, n_steps=2, labelled=True),
     ),
 ]
@@ -104,7 +107,7 @@ def test_patterns_read_as_words():
     g.edges[0, 1]["label"], g.edges[1, 2]["label"] = "=", "-"
     assert "depth 1: O([-]N [=]C)" in WL(1).fit([g]).get_feature_names_out()
     assert "C to N in 2 steps" in hk.ShortestPathKernel().fit([g]).get_feature_names_out()
-    assert hk.GraphletKernel(labels=True).fit([g]).get_feature_names_out() == ["path C-O-N"]
+    assert hk.GraphletKernel(node_labels=True).fit([g]).get_feature_names_out() == ["path C-O-N"]
 
 
 @pytest.mark.parametrize(("k", "n_shapes"), [(3, 4), (4, 11), (5, 34)])
@@ -188,15 +191,15 @@ def test_empty_graphs_and_sets_give_zeros(kernel):
 @pytest.mark.parametrize("labels", [False, True])
 def test_a_diverging_sum_of_walks_is_refused(labels):
     graphs = [nx.complete_graph(6), nx.path_graph(2)]
-    matrix = hk.RandomWalkKernel(0.01, labels=labels).fit_transform(graphs)
+    matrix = hk.RandomWalkKernel(0.01, node_labels=labels).fit_transform(graphs)
     np.testing.assert_allclose(matrix, [[48, 12.631579], [12.631579, 4.040404]], 1e-7)
     with pytest.raises(hk.HopkitError, match=r"below 0\.04 .* diverges"):
-        hk.RandomWalkKernel(0.1, labels=labels).fit(graphs)
-    fitted = hk.RandomWalkKernel(0.1, labels=labels).fit(graphs[1:])
+        hk.RandomWalkKernel(0.1, node_labels=labels).fit(graphs)
+    fitted = hk.RandomWalkKernel(0.1, node_labels=labels).fit(graphs[1:])
     with pytest.raises(hk.HopkitError, match="diverges"):
         fitted.transform(graphs)
     with pytest.raises(hk.HopkitError, match="too large for a float"):
-        hk.RandomWalkKernel(n_steps=500, labels=labels).fit_transform(graphs)
+        hk.RandomWalkKernel(n_steps=500, node_labels=labels).fit_transform(graphs)
 
 
 def test_large_counts_stay_exact():
@@ -212,7 +215,13 @@ def test_a_matrix_that_cannot_fit_is_refused():
 
 @pytest.mark.parametrize(
     "kernel",
-    [WL(-1), WL(10**6), WL(kind="edge"), hk.GraphletKernel(6), hk.GraphletKernel(4, labels=True)],
+    [
+        WL(-1),
+        WL(10**6),
+        WL(kind="edge"),
+        hk.GraphletKernel(6),
+        hk.GraphletKernel(4, node_labels=True),
+    ],
     ids=repr,
 )
 def test_bad_settings_are_refused(kernel):

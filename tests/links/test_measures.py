@@ -105,6 +105,15 @@ def test_the_katz_index_converged_cut_and_past_its_limit():
         hk.link_features(g, pair, "katz", beta=1)
 
 
+def test_far_pairs_are_refused_by_their_cost_and_near_ones_are_not():
+    line, firsts = hk.path_graph(20_000), np.arange(5000)
+    near, far = (line.pair_table(firsts, firsts + gap) for gap in (2, 10_000))
+    with hk.config_context(time_limit=0.05, n_jobs=1):
+        assert (hk.link_features(line, near, "shortest_path")["shortest_path"] == 2).all()
+        with pytest.raises(hk.HopkitError, match="leave out shortest_path"):
+            hk.link_features(line, far, "shortest_path")
+
+
 def test_walks_of_any_length():
     g = graph("1 2 / 1 4 / 2 3 / 2 4 / 3 4")
     assert hk.link_features(g, [(1, 3)], "walk_count", length=2).iloc[0, 0] == 2

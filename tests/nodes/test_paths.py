@@ -155,9 +155,7 @@ def test_on_a_long_graph_a_full_sample_is_exact():
 @pytest.mark.parametrize("direction", ["in", "out"])
 def test_hyperball_is_within_its_stated_error(direction):
     g = hk.from_networkx(nx.gnm_random_graph(6000, 15_000, seed=0, directed=True))
-    estimates, exact = (
-        hk.hyperball(g, 1024, direction=direction),
-        hk.harmonic_centrality(g, direction=direction),
-    )
+    estimates = hk.hyperball(g, 1024, direction=direction)
+    exact = hk.harmonic_centrality(g, direction=direction)
     ratios = estimates["harmonic_hyperball"][exact > 100] / exact[exact > 100]
     assert 0 < np.abs(ratios - 1).mean() < 2 * estimates.attrs["relative_error"] < 0.07

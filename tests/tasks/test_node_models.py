@@ -282,10 +282,8 @@ def test_any_estimator_can_be_the_final_model(estimator, y):
 @pytest.mark.parametrize("estimator", [None, Ridge(0.1)], ids=repr)
 def test_coordinates_are_recovered_from_the_links(estimator):
     network = nx.random_geometric_graph(500, 0.1, seed=0)
-    g, places = (
-        hk.from_networkx(network),
-        pd.DataFrame(dict(network.nodes(data="pos")), ["x", "y"]).T * [1000, 1] + 50,
-    )
+    g = hk.from_networkx(network)
+    places = pd.DataFrame(dict(network.nodes(data="pos")), ["x", "y"]).T * [1000, 1] + 50
     model = hk.NodeRegressor(g, estimator=estimator).fit(g.ids[:100], places[:100])
     assert model.score(g.ids[100:], places[100:]) > 0.95
     assert (model.targets_, model.predict([7]).shape) == (["x", "y"], (1, 2))

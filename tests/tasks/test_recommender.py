@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 import hopkit as hk
 from hopkit.graph.pairs import Pairs
 from hopkit.tasks.links.history import History, Rules
-from hopkit.tasks.links.recommender import rp3beta, spectral
+from hopkit.tasks.links.recommender import METHODS, rp3beta, spectral
 from tests.support import graph
 
 RNG = np.random.default_rng(0)
@@ -19,10 +20,8 @@ G = hk.from_scipy(LIKES, bipartite=True)
 
 def test_the_methods_equal_their_formulas():
     users, items = LIKES.sum(axis=1)[:, None], LIKES.sum(axis=0)
-    pairs, history = (
-        Pairs.of(*(np.argwhere(np.ones(LIKES.shape)) + np.array([0, 120])).T),
-        History(G, Rules()),
-    )
+    pairs = Pairs.of(*(np.argwhere(np.ones(LIKES.shape)) + np.array([0, 120])).T)
+    history = History(G, Rules())
     forth, back = (LIKES / users) ** 0.6, (LIKES / items).T ** 0.6
     expected = forth @ back @ forth / items**0.3
     np.testing.assert_allclose(rp3beta(history, 0.6, 0.3).at(pairs), expected.ravel(), rtol=1e-4)
@@ -39,6 +38,16 @@ def test_tastes_beat_popularity(method):
     result = model.evaluate(split)
     assert method in ("auto", model.method_)
     assert result["ndcg"] > 2 * result.table.loc["popularity", "ndcg"]
+
+
+def test_no_user_is_scored_with_settings_that_they_helped_to_pick(monkeypatch):
+    def for_some(history, parity):
+        is_served = np.arange(history.graph.n_nodes) % 2 == parity
+        return replace(rp3beta(history, 0.6, 0.25), of_source=is_served * 1.0 + 1e-60)
+
+    monkeypatch.setitem(METHODS, "rp3beta", (for_some, {"parity": (0, 1)}))
+    scores = hk.Recommender("rp3beta", k=10).fit(G).validation_.table["ndcg"]
+    assert scores["rp3beta"] == pytest.approx(scores["popularity"])
 
 
 def test_popularity_wins_when_there_are_no_tastes():

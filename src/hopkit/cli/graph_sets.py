@@ -78,7 +78,7 @@ def kernel(
     k: int | None = None,
     decay: float | None = None,
     n_steps: int | None = None,
-    labels: bool | None = None,
+    node_labels: bool | None = None,
     reading: SetReading = SET_READING,
     running: Running = RUNNING,
 ) -> None:
@@ -93,7 +93,7 @@ def kernel(
         k: Nodes in a graphlet: 3 (the default), 4 or 5.
         decay: For random-walk, the factor for each step. By default, one that converges.
         n_steps: For random-walk, the longest walk. By default, no limit.
-        labels: Whether node labels count. By default they do, but for graphlet and random-walk.
+        node_labels: By default they count, but for graphlet and random-walk.
     """
     import pandas as pd
 
@@ -112,8 +112,7 @@ def kernel(
         "degrees": hk.DegreeKernel(),
     }[kind]
     given = {"n_iter": n_iter, "k": k, "decay": decay, "n_steps": n_steps, "normalize": normalize}
-    given["node_labels" if kind.startswith("wl") else "labels"] = labels
-    configure(model, f"the {kind} kernel", given)
+    configure(model, f"the {kind} kernel", given | {"node_labels": node_labels})
     with running.applied():
         found, _, summary = reading.read(graphs)
         matrix = model.fit_transform(found)

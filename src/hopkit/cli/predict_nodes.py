@@ -79,11 +79,9 @@ def predict_nodes(
         if running.wants_data(output):
             write_table(table, output)
     n_known, ids = known.index.nunique(), model.graph_.ids
-    summary, n_folds, n_joined = (
-        summarise_graph(graph),
-        min(n_folds, n_known),
-        joined.n_nodes - graph.n_nodes,
-    )
+    summary = summarise_graph(graph)
+    n_folds = min(n_folds, n_known)
+    n_joined = joined.n_nodes - graph.n_nodes
     summary.add(
         task="number" if is_number else "label", n_labelled=n_known, n_isolated_added=n_joined
     )

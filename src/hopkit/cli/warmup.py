@@ -40,7 +40,11 @@ def warmup() -> None:
             hk.top_links(graph, name)
         pair = hk.from_graphs([graph, graph])
         kernels = hk.WeisfeilerLehmanKernel(1), hk.ShortestPathKernel()
-        for kernel in (*kernels, hk.GraphletKernel(labels=True), hk.RandomWalkKernel(labels=True)):
+        for kernel in (
+            *kernels,
+            hk.GraphletKernel(node_labels=True),
+            hk.RandomWalkKernel(node_labels=True),
+        ):
             kernel.fit_transform(pair)
         hk.nearest_nodes(hk.FastRP().fit_transform(graph))
         hk.NodeClassifier(graph).fit(graph.ids[:20], graph.ids[:20] % 2)

@@ -71,12 +71,10 @@ def densest_subgraph(graph: Graph, *, weight: Hashable | None = "weight") -> Den
     is_first = csr.owners() < csr.indices
     ends = np.array([csr.owners()[is_first], csr.indices[is_first]])
     values = csr.values[is_first] if csr.weighted else np.ones(ends.shape[1])
-    nodes, shares, best, spent = (
-        np.arange(graph.n_nodes),
-        values / 2,
-        Densest(graph.ids[:0], 0.0, 0.0),
-        0,
-    )
+    nodes = np.arange(graph.n_nodes)
+    shares = values / 2
+    best = Densest(graph.ids[:0], 0.0, 0.0)
+    spent = 0
     for _ in range(MOST_ROUNDS if len(values) else 0):
         loads = np.bincount(ends[0], shares, len(nodes)) + np.bincount(
             ends[1], values - shares, len(nodes)
@@ -89,10 +87,8 @@ def densest_subgraph(graph: Graph, *, weight: Hashable | None = "weight") -> Den
         if densities.max() > best.density * (1 + 1e-12):
             chosen = np.sort(nodes[order[: densities.argmax() + 1]])
             best = Densest(graph.ids[chosen], float(densities.max()), 0.0)
-        best, spent = (
-            best._replace(bound=max(float(loads.max()), best.density)),
-            spent + 2 * PASSES_AT_ONCE * len(values),
-        )
+        best = best._replace(bound=max(float(loads.max()), best.density))
+        spent = spent + 2 * PASSES_AT_ONCE * len(values)
         if best.bound <= best.density * (1 + CLOSE_ENOUGH) or spent > MOST_STEPS:
             break
         # A node with less weight than the density is in no densest set.

@@ -20,7 +20,7 @@ from hopkit.graph.ids import as_words
 from hopkit.nodes.graphlets.catalogue import GRAPHLETS
 from hopkit.primitives.access import row
 from hopkit.primitives.random import seed_from
-from hopkit.primitives.search import find
+from hopkit.primitives.search import count_below, find
 
 CONNECTED_TRIADS = list(TRIADS)[3:]
 
@@ -58,15 +58,16 @@ def motifs(
     def counted(number: int) -> Array:
         return np.asarray(_counts(rewire(graph, random_state=seed + number), size), np.float64)
 
-    own, others = (
-        table["count"].to_numpy(np.float64),
-        np.array(each(counted, range(n_random), "Rewiring", spreads=True)),
-    )
+    own = table["count"].to_numpy(np.float64)
+    others = np.array(each(counted, range(n_random), "Rewiring", spreads=True))
     mean, std = others.mean(axis=0), others.std(axis=0, ddof=int(n_random > 1))
     with np.errstate(divide="ignore", invalid="ignore"):
         z = np.where(own == mean, 0, (own - mean) / std)
     gaps = np.abs((both := np.vstack([own, others])) - both.mean(axis=0))
     return table.assign(mean=mean, std=std, z=z, p_value=(gaps >= gaps[0]).mean(axis=0))
+
+
+_SEARCH_COST = 8  # of finding a node in a row, against a look-up
 
 
 class _Pattern(NamedTuple):
@@ -104,10 +105,9 @@ def motif_instances(graph: Graph, motif: str, limit: int | None = None) -> pd.Da
     require_memory(40 * len(order) * wanted, f"a list of {wanted:,} instances", "give a limit")
     csr, out, n_found = tie_rows(graph), np.empty((wanted, len(order)), np.uint32), 0
     bounds = cut(graph.n_nodes, offsets(50 * csr.degrees() ** 2))
+    space = np.empty((4, len(order)), np.int64), np.zeros(graph.n_nodes, np.uint8)
     for start, stop in pairwise(bounds):
-        n_found += _list(
-            start, stop, csr, pattern, out[n_found:], np.empty((3, len(order)), np.int64)
-        )
+        n_found += _list(start, stop, csr, pattern, out[n_found:], *space)
     ids = as_words(graph.ids)
     table = pd.DataFrame(
         {f"node_{node}": ids[out[:, order.index(node)]] for node in range(len(order))}
@@ -136,50 +136,65 @@ def _pattern(edges: list[tuple[int, int]], directed: bool) -> tuple[_Pattern, li
 
 
 @loop
-def _list(start: int, stop: int, csr: CSR, pattern: _Pattern, out: Array, stack: Array) -> int:
-    """`stack` has each depth's node, and the slots of its next candidate and after its last."""
+def _list(
+    start: int, stop: int, csr: CSR, pattern: _Pattern, out: Array, stack: Array, to_root: Array
+) -> int:
+    """`stack` has each depth's node, the slots of its next and after its last candidate, and the
+    depth whose row those lie in. `to_root` has each node's tie with the first.
+    """
     nodes, slots, ends, n_found = stack[0], stack[1], stack[2], 0
     for root in range(start, stop):
         nodes[0], depth = root, 1
-        _open(csr, pattern, nodes, depth, slots, ends)
+        for at, other in enumerate(row(csr.indptr, csr.indices, root)):
+            to_root[other] = csr.values[csr.indptr[root] + at]
+        _open(csr, pattern, depth, stack)
         while depth and n_found < len(out):
             if slots[depth] == ends[depth]:
                 depth -= 1
                 continue
             nodes[depth] = csr.indices[slots[depth]]
             slots[depth] += 1
-            if not _fits(csr, pattern, nodes, depth):
+            if to_root[nodes[depth]] != pattern.ties[0, depth]:
+                continue
+            if not _fits(csr, pattern, depth, stack):
                 continue
             if depth + 1 < len(nodes):
                 depth += 1
-                _open(csr, pattern, nodes, depth, slots, ends)
+                _open(csr, pattern, depth, stack)
             else:
                 for at, node in enumerate(nodes):
                     out[n_found, at] = node
                 n_found += 1
+        for other in row(csr.indptr, csr.indices, root):
+            to_root[other] = 0
     return n_found
 
 
 @inline
-def _open(csr: CSR, pattern: _Pattern, nodes: Array, depth: int, slots: Array, ends: Array) -> None:
-    """Candidates come from the shortest row among the nodes that they must be tied to."""
-    slots[depth], ends[depth] = 0, len(csr.indices) + 1
+def _open(csr: CSR, pattern: _Pattern, depth: int, stack: Array) -> None:
+    """Candidates come from the cheapest row among the nodes that they must be tied to."""
+    nodes, least, cheapest = stack[0], 0, 1 << 62
     for earlier in range(depth):
-        first, end = csr.indptr[nodes[earlier]], csr.indptr[nodes[earlier] + 1]
-        if pattern.ties[earlier, depth] and end - first < ends[depth] - slots[depth]:
-            slots[depth], ends[depth] = first, end
+        least = max(least, (nodes[earlier] + 1) * pattern.precedes[earlier, depth])
+    for earlier in range(depth):
+        if pattern.ties[earlier, depth]:
+            others = row(csr.indptr, csr.indices, nodes[earlier])
+            size = len(others) - count_below(others, least)
+            cost, end = size * (1 if earlier else _SEARCH_COST), csr.indptr[nodes[earlier] + 1]
+            if cost < cheapest:
+                stack[1, depth], stack[2, depth], stack[3, depth] = end - size, end, earlier
+            cheapest = min(cheapest, cost)
 
 
 @inline
-def _fits(csr: CSR, pattern: _Pattern, nodes: Array, depth: int) -> bool:
-    for earlier in range(depth):
-        if nodes[earlier] == nodes[depth] or (
-            pattern.precedes[earlier, depth] and nodes[earlier] > nodes[depth]
-        ):
+def _fits(csr: CSR, pattern: _Pattern, depth: int, stack: Array) -> bool:
+    nodes = stack[0]
+    for earlier in range(1, depth):
+        slot = stack[1, depth] - 1
+        if earlier != stack[3, depth]:
+            place = find(row(csr.indptr, csr.indices, nodes[earlier]), nodes[depth])
+            slot = csr.indptr[nodes[earlier]] + place if place >= 0 else -1
+        tie = csr.values[slot] if slot >= 0 else 0
+        if tie != pattern.ties[earlier, depth] or nodes[earlier] == nodes[depth]:
             return False
-    for earlier in range(depth):
-        place = find(row(csr.indptr, csr.indices, nodes[earlier]), nodes[depth])
-        tie = csr.values[csr.indptr[nodes[earlier]] + place] if place >= 0 else 0
-        if tie != pattern.ties[earlier, depth]:
-            return False
-    return True
+    return bool(nodes[0] != nodes[depth])

@@ -45,9 +45,7 @@ def move_nodes(
     )
     _set_up(level, labels, np.random.default_rng(seed).permutation(min(n, RUNS)), search)
     space, left = tally_space(n), most_sweeps * (len(level.indices) + _VISIT * n)
-    while (
-        search.counters[0] != search.counters[1] and left > 0
-    ):  # it pauses so that Ctrl-C is heard
+    while search.counters[0] != search.counters[1] and left > 0:  # pauses let Ctrl-C be heard
         _move(level, scale, seed, labels, search, int(min(left, _SLOTS_AT_ONCE)), *space)
         left -= _SLOTS_AT_ONCE
 
@@ -98,11 +96,9 @@ def _move(
         outward, inward = scale * level.masses[node, 0], scale * level.masses[node, 1]
         rest = totals[own, 0] - level.masses[node, 0], totals[own, 1] - level.masses[node, 1]
         margin = ROUNDING * (level.masses[node, 0] + level.masses[node, 1])
-        best, most_gain, second = (
-            own,
-            weights[own] - outward * rest[1] - inward * rest[0] + margin,
-            0.0,
-        )
+        best = own
+        most_gain = weights[own] - outward * rest[1] - inward * rest[0] + margin
+        second = 0.0
         weights[own] = -np.inf
         for label in span(listed, 0, count):
             gain = weights[label]
@@ -162,11 +158,9 @@ def _look_ahead(level: Level, labels: Array, search: _Search, head: int, weights
 def refined(level: Level, labels: Array, n_labels: int, scale: float) -> Array:
     """Connected parts of each community: a node that is still alone joins its best neighbour's."""
     n, groups = level.n_nodes, Groups.of(level, labels, n_labels)
-    parts, totals, is_alone = (
-        np.arange(n, dtype=np.uint32),
-        level.masses.copy(),
-        np.ones(n, np.bool_),
-    )
+    parts = np.arange(n, dtype=np.uint32)
+    totals = level.masses.copy()
+    is_alone = np.ones(n, np.bool_)
     shared = level, labels, groups, scale, parts, totals, is_alone
     run(_refine, n_labels, *shared, cost=groups.cost(3), scratch=lambda: tally_space(n))
     return parts

@@ -71,10 +71,8 @@ class Coding:
     def matrix(self, graph: Graph, attributes: Any) -> tuple[Any, Array]:
         """Sparse or dense rows in the graph's order, and which nodes have any attribute."""
         given = named_attributes(graph, attributes)
-        rows, wanted = (
-            attribute_rows(graph, given),
-            self.numeric.append(pd.Index([*self.categories])),
-        )
+        rows = attribute_rows(graph, given)
+        wanted = self.numeric.append(pd.Index([*self.categories]))
         missing = wanted.difference(given.columns, sort=False)
         may_lack = len(wanted) - 1 if isinstance(given, SparseAttributes) else 0  # unused words
         if len(missing) > may_lack:
@@ -86,20 +84,16 @@ class Coding:
             values = sparse.csr_array(_picker(rows, values.shape[0]) @ values @ columns)
             return values, np.diff(values.indptr) > 0
         table = _taken(given, rows)
-        numbers, parts = (
-            _numbers(table if table.columns.equals(self.numeric) else table[self.numeric]),
-            [],
-        )
+        numbers = _numbers(table if table.columns.equals(self.numeric) else table[self.numeric])
+        parts = []
         for name, own in self.categories.items():
             codes = pd.Index(own).get_indexer(table[name].map(label_text))
             parts.append(_picker(codes, len(own)))
         has_any = np.full(len(rows), len(self.numeric) > 0)
         if not np.isfinite(_column_sums(numbers)).all():
             is_known = np.isfinite(numbers)
-            has_any, numbers = (
-                np.asarray(is_known.any(axis=1)),
-                np.where(is_known, numbers, self.means),
-            )
+            has_any = np.asarray(is_known.any(axis=1))
+            numbers = np.where(is_known, numbers, self.means)
         for part in parts:
             has_any |= np.diff(part.indptr) > 0
         if parts:

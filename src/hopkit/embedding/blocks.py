@@ -53,10 +53,8 @@ def random_block(n_rows: int, n_columns: int, seed: int, sparsity: int = 1) -> A
 
 
 def scaled(csr: CSR, by_row: Array, by_column: Array | None = None) -> CSR:
-    values, factors = (
-        np.empty(len(csr.indices)),
-        (by_row, NO_VALUES if by_column is None else by_column),
-    )
+    values = np.empty(len(csr.indices))
+    factors = (by_row, NO_VALUES if by_column is None else by_column)
     run(_scale, csr.n_nodes, csr, *map(frozen, factors), values, cost=csr.work)
     return csr._replace(values=frozen(values))
 

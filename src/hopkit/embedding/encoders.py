@@ -60,10 +60,8 @@ class SGC(Described, Saveable, BaseEstimator):  # type: ignore[misc]
         self.coding_ = Coding.of(graph, attributes := _given(graph, attributes))
         self.weighted_ = graph.adjacency(self.weight).weighted
         if self.n_components is not None:
-            width, seed = (
-                check_count("n_components", self.n_components),
-                seed_from(self.random_state, "attributes"),
-            )
+            width = check_count("n_components", self.n_components)
+            seed = seed_from(self.random_state, "attributes")
             self.coding_ = self.coding_.reduced(
                 self.coding_.matrix(graph, attributes)[0], width, seed
             )

@@ -76,11 +76,9 @@ def train(
     if n_tables not in (1, 2):
         raise HopkitError(f"n_tables must be 1 or 2, not {n_tables!r}")
     check_choice("objective", objective, OBJECTIVES)
-    kind, n, width = (
-        OBJECTIVES.index(objective),
-        corpus.n_nodes,
-        n_components + -n_components % TILE,
-    )
+    kind = OBJECTIVES.index(objective)
+    n = corpus.n_nodes
+    width = n_components + -n_components % TILE
     if n == 0:
         raise HopkitError("a graph with no nodes has nothing to embed")
     if kind == SOFTMAX and n > MOST_NODES:

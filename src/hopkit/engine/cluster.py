@@ -38,11 +38,9 @@ def on_cluster(
     outputs: Sequence[Any],
 ) -> Generator[tuple[int, Any], None, None]:
     """Each chunk's number and result, in any order. The outputs are filled meanwhile."""
-    distributed, job, n_threads = (
-        import_extra("distributed"),
-        uuid.uuid4().hex,
-        cluster_threads(client),
-    )
+    distributed = import_extra("distributed")
+    job = uuid.uuid4().hex
+    n_threads = cluster_threads(client)
     arrays: dict[str, Any] = {}
     blank = {f"output {at}": output.array for at, output in enumerate(outputs)}
     content = pack((task, arguments, scratch, outputs, time_limit()), blank, arrays)

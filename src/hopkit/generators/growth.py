@@ -24,10 +24,8 @@ def barabasi_albert_graph(n: int, m: int, *, random_state: int | None = 0) -> Gr
     if check_count("m", m) >= check_count("n", n):
         raise HopkitError(f"m must be below n, and they are {m:,} and {n:,}")
     require_size(n, m * (n - m))
-    sources, targets = (
-        np.repeat(np.arange(m, n, dtype=np.uint32), m),
-        np.empty(m * (n - m), np.uint32),
-    )
+    sources = np.repeat(np.arange(m, n, dtype=np.uint32), m)
+    targets = np.empty(m * (n - m), np.uint32)
     sources[:m], targets[:m] = np.arange(1, m + 1), 0
     _attach(m, seed_from(random_state, "edges"), sources, targets, np.zeros(n, np.uint32))
     return from_ends(numbered(n), sources, targets)

@@ -87,10 +87,8 @@ def stochastic_block_model(
     require_size(n := sum(sizes), 0)
     blocks = np.repeat(np.arange(len(sizes)), sizes)
     try:
-        chances, pulls = (
-            np.asarray(p, np.float64),
-            None if pulls is None else np.asarray(pulls, np.float64),
-        )
+        chances = np.asarray(p, np.float64)
+        pulls = None if pulls is None else np.asarray(pulls, np.float64)
     except (TypeError, ValueError) as error:
         raise HopkitError(f"p and pulls must hold numbers: {error}") from error
     if (
@@ -230,12 +228,10 @@ def _jump(
                 at = _last_at_most(line, at + 1, end + 1, mark)
                 if at == end:
                     break
-                other, last, rate, jump = (
-                    rates.firsts[at],
-                    rates.ends[at],
-                    rates.rates[at],
-                    mark - line[at],
-                )
+                other = rates.firsts[at]
+                last = rates.ends[at]
+                rate = rates.rates[at]
+                jump = mark - line[at]
                 place = before[other] if len(before) else other
             if len(before):
                 mark = place + jump / rate

@@ -82,11 +82,9 @@ class _Space:
             rows = table.to_numpy(np.float64, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise HopkitError(f"points must be rows of numbers: {error}") from error
-        self.ids, self.metric, self.power = (
-            as_index(table.index),
-            metric,
-            1 if metric == "manhattan" else 2,
-        )
+        self.ids = as_index(table.index)
+        self.metric = metric
+        self.power = 1 if metric == "manhattan" else 2
         if not rows.size or not self.ids.is_unique:
             raise HopkitError("points must have at least one row and one column, and distinct ids")
         self._refuse(~np.isfinite(rows).all(axis=1), "has a missing or infinite coordinate")
@@ -153,10 +151,8 @@ class _Space:
         if self.metric == "haversine":
             radius = 2 * np.sin(min(radius / EARTH_RADIUS, np.pi) / 2)
         n, tree, rng = len(self.rows), self._tree(), np.random.default_rng(0)
-        some, others = (
-            self.rows[rng.integers(n, size=_SAMPLE)],
-            self.rows[rng.integers(n, size=20 * _SAMPLE)],
-        )
+        some = self.rows[rng.integers(n, size=_SAMPLE)]
+        others = self.rows[rng.integers(n, size=20 * _SAMPLE)]
         if n > 20 * _SAMPLE:
             n_close: Any = np.count_nonzero(
                 cdist(some, others, "minkowski", p=self.power) <= radius

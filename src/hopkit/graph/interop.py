@@ -134,7 +134,12 @@ def _edges_of(graph: Any) -> tuple[Array, Array, list[dict[Hashable, Any]]]:
 
 
 def attribute_table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(records) if any(records) else pd.DataFrame()
+    table = pd.DataFrame(records) if any(records) else pd.DataFrame()
+    for name, column in table.select_dtypes(np.float64).items():
+        if column.abs().max() >= 2**53:  # integers beside a gap would be rounded
+            given = pd.Series([record.get(name) for record in records], dtype=object)
+            table[name] = given if pd.api.types.infer_dtype(given) == "integer" else column
+    return table
 
 
 def to_networkx(graph: Graph) -> Any:

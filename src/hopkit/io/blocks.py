@@ -52,11 +52,9 @@ def edge_blocks(
         texts = _whole_lines(path, encoding, n_bytes)
         rows, header = edge_rows(text := next(texts), str(path), header, picks)
         yield (first := has_edges(with_header(rows, header, picks, graph)))
-        layout, first, n_lines = (
-            rows.layout,
-            replace(first, columns=[], where=str),
-            line_number(text, len(text)) - 1,
-        )
+        layout = rows.layout
+        first = replace(first, columns=[], where=str)
+        n_lines = line_number(text, len(text)) - 1
         for text in texts:
             rows = TextRows(b"\n" + text, str(path), replace(layout, first_line=n_lines, body=0))
             yield _below(first, rows)

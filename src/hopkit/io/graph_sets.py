@@ -172,10 +172,8 @@ def _from_edges(
         own = _column(nodes, None, GRAPHS | {folded(table.names[graphs_at])}, "graph")
         if own is None or (ids_at := id_column(nodes.names, own)) is None:
             raise HopkitError(f"{nodes.name} needs the columns {table.names[graphs_at]} and node")
-        graph_columns, node_columns = (
-            graph_columns + nodes.ids(own),
-            node_columns + nodes.ids(ids_at),
-        )
+        graph_columns = graph_columns + nodes.ids(own)
+        node_columns = node_columns + nodes.ids(ids_at)
         attributes = _attributes(
             nodes, [at for at in range(len(nodes.names)) if at not in (own, ids_at)], own
         )

@@ -182,21 +182,17 @@ class _Build:
         """Returns their number."""
         self.dtypes = {name: self._dtype(name) for name in self.columns}
         degrees, timed = np.zeros(self.n_nodes, np.uint32), self.staged.roles.time is not None
-        indices, values, edges = (
-            self.new_spool(np.uint32),
-            self.new_spool(np.float64),
-            self.new_spool(),
-        )
+        indices = self.new_spool(np.uint32)
+        values = self.new_spool(np.float64)
+        edges = self.new_spool()
         n_edges, has_events = 0, timed
         with progress_bar("Sorting") as report, TableWriter(edges, compressed=True) as writer:
             for table in self._sorted_rows(directed, duplicates in ("first", "last")):
                 keys = table["key"].to_numpy()
                 firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-                sources, targets, bounds = (
-                    keys[firsts] >> 32,
-                    keys[firsts].astype(np.uint32),
-                    np.append(firsts, len(keys)),
-                )
+                sources = keys[firsts] >> 32
+                targets = keys[firsts].astype(np.uint32)
+                bounds = np.append(firsts, len(keys))
                 if duplicates == "error" and len(firsts) < len(keys):
                     raise HopkitError(
                         f"edge {self._name(keys[1:][keys[1:] == keys[:-1]][0])} is a repeat, and "

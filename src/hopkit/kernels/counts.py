@@ -28,10 +28,8 @@ def joined(parts: list[Counts]) -> Counts:
     """The patterns of several kinds side by side. It empties the list, to free each part."""
     if len(parts) == 1:
         return parts[0]
-    starts, describers = (
-        offsets(np.array([len(x.keys) for x in parts])),
-        [x.describe for x in parts],
-    )
+    starts = offsets(np.array([len(x.keys) for x in parts]))
+    describers = [x.describe for x in parts]
 
     def describe(column: int) -> str:
         part = int(starts.searchsorted(column, "right")) - 1
@@ -66,11 +64,9 @@ def first_places(codes: Array, n_distinct: int) -> Array:
 def of_nodes(graphs: GraphSet, hashes: Array, describe: Callable[[int], str]) -> Counts:
     """Counts of a hash that each node has."""
     bounds, (codes, keys) = graphs.bounds, pd.factorize(hashes)
-    indptr, indices, data = (
-        np.zeros(len(bounds), np.int64),
-        np.empty(len(codes), np.int32),
-        np.empty(len(codes)),
-    )
+    indptr = np.zeros(len(bounds), np.int64)
+    indices = np.empty(len(codes), np.int32)
+    data = np.empty(len(codes))
     _count_codes(bounds, frozen(codes, np.int64), np.full(len(keys), -1), indptr, indices, data)
     examples = first_places(codes, len(keys))
     matrix = count_matrix(data[: indptr[-1]], indices[: indptr[-1]], indptr, len(keys))

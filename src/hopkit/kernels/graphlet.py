@@ -41,7 +41,7 @@ class GraphletKernel(CountingKernel):
 
     Args:
         connected: Count only the connected shapes. The others mostly tell the graph's size.
-        labels: For k = 3, count paths and triangles by their node labels.
+        node_labels: For k = 3, count paths and triangles by their node labels.
         frequencies: Divide each graph's counts by their sum.
 
     >>> import networkx as nx
@@ -53,14 +53,16 @@ class GraphletKernel(CountingKernel):
     k: int = 3
     _: KW_ONLY
     connected: bool = False
-    labels: bool = False
+    node_labels: bool = False
     frequencies: bool = False
     normalize: bool = False
 
     def count(self, graphs: GraphSet) -> Counts:
-        if check_count("k", self.k) not in ((3,) if self.labels else N_ORBITS):
-            raise HopkitError(f"k must be 3, 4 or 5, and 3 with labels, not {self.k!r}")
-        counts = _labelled(graphs) if self.labels else _unlabelled(graphs, self.k, self.connected)
+        if check_count("k", self.k) not in ((3,) if self.node_labels else N_ORBITS):
+            raise HopkitError(f"k must be 3, 4 or 5, and 3 with node_labels, not {self.k!r}")
+        counts = (
+            _labelled(graphs) if self.node_labels else _unlabelled(graphs, self.k, self.connected)
+        )
         if not self.frequencies:
             return counts
         shares = sparse.diags_array(1 / np.maximum(counts.matrix.sum(axis=1), 1)) @ counts.matrix

@@ -42,20 +42,20 @@ class RandomWalkKernel(Kernel):
             graph in `fit` or `transform`. By default it is a quarter of that limit at `fit`, or 1
             with `n_steps`.
         n_steps: Count only walks of up to this many steps.
-        labels: Count only pairs of walks whose nodes' labels agree. This has no feature map, and
+        node_labels: Count only pairs of walks whose labels agree. This has no feature map, and
             costs the product of two graphs' sizes for each pair and step.
     """
 
     decay: float | None = None
     _: KW_ONLY
     n_steps: int | None = None
-    labels: bool = False
+    node_labels: bool = False
     normalize: bool = False
 
     def feature_map(self, X: Any) -> sparse.csr_array:
         """For each graph and length, its walks times the root of decay ** length."""
         graphs = self._checked(X)
-        if self.labels:
+        if self.node_labels:
             raise HopkitError("the labelled random-walk kernel has no feature map")
         self._check_converges(graphs)
         rows = self._walks(graphs, self._length)
@@ -110,7 +110,7 @@ class RandomWalkKernel(Kernel):
     def _products(self, graphs: GraphSet) -> tuple[Array, Array, Array]:
         is_own = graphs is self.graphs_
         length = self._length if is_own else max(self._length, self._steps_for(graphs))
-        if self.labels:
+        if self.node_labels:
             result = _in_step(graphs, self.graphs_, self.decay_, length)
         else:
             with np.errstate(over="ignore"):
@@ -144,10 +144,8 @@ def _in_step(
         work = [x.n_nodes + np.diff(x.whole.csr.indptr[x.bounds]) for x in (first, second)]
         cost = offsets((work[0][rows] * second.n_nodes[columns] + work[1][columns]) * (length + 1))
         require_time(cost[-1], "the labelled random-walk kernel", "use WeisfeilerLehmanKernel")
-        size, out = (
-            int(first.n_nodes.max(initial=0)) * int(second.n_nodes.max(initial=0)),
-            np.empty(len(rows)),
-        )
+        size = int(first.n_nodes.max(initial=0)) * int(second.n_nodes.max(initial=0))
+        out = np.empty(len(rows))
         require_memory(16 * size, "walking the two largest graphs", "use WeisfeilerLehmanKernel")
         pairs = frozen(rows, np.int64), frozen(columns, np.int64)
         run(

@@ -35,9 +35,7 @@ class Refiner:
         self.graphs, self.node_labels = graphs, node_labels
         self.edge_labels = edge_labels and graphs.edge_labels.exists
         csr = graphs.whole.adjacency(None)
-        if (
-            self.edge_labels
-        ):  # they ride in the place of the weights, so that they turn with the rows
+        if self.edge_labels:  # they stand in for weights, and so turn with the rows
             csr = csr._replace(values=graphs.edge_labels.hashes().view(np.float64))
         self._sides = [csr, csr.transposed()] if graphs.directed else [csr]
 

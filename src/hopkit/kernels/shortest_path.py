@@ -27,14 +27,14 @@ class ShortestPathKernel(CountingKernel):
     Pairs with no path are left out (Borgwardt and Kriegel, 2005). It takes a search from each node.
 
     Args:
-        labels: If False, count by the number of hops alone.
+        node_labels: If False, count by the number of hops alone.
     """
 
-    labels: bool = True
+    node_labels: bool = True
     normalize: bool = False
 
     def count(self, graphs: GraphSet) -> Counts:
-        refiner = Refiner(graphs, self.labels, edge_labels=False)
+        refiner = Refiner(graphs, self.node_labels, edge_labels=False)
         return path_counts(graphs, refiner.start(), lambda node: refiner.describe(node, 0))
 
 

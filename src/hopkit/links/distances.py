@@ -112,12 +112,10 @@ def _by_hops(
     for at in range(start, stop):
         if roots[sources[at]] != roots[targets[at]]:
             continue
-        queues[0, 0], queues[1, 0], sides[sources[at]], sides[targets[at]] = (
-            sources[at],
-            targets[at],
-            1,
-            2,
-        )
+        queues[0, 0] = sources[at]
+        queues[1, 0] = targets[at]
+        sides[sources[at]] = 1
+        sides[targets[at]] = 2
         forward = backward = (0, 1, False)  # where the rim starts and ends, and whether they touch
         hops = 0
         while forward[0] < forward[1] and backward[0] < backward[1] and out[at] == np.inf:

@@ -156,10 +156,8 @@ def _offer_two_steps(
         for at, middle in enumerate(own):
             share = middles[middle]
             if len(csr.values):
-                value, onward = (
-                    csr.values[csr.indptr[source] + at],
-                    row(csr.indptr, csr.values, middle),
-                )
+                value = csr.values[csr.indptr[source] + at]
+                onward = row(csr.indptr, csr.values, middle)
                 for step, target in enumerate(row(csr.indptr, csr.indices, middle)):
                     sums[target] += value * onward[step] * share
             else:

@@ -27,11 +27,9 @@ def evened(csr: CSR) -> tuple[CSR, Array]:
     if n < BLOCK or len(csr.indices) > LONG_ROW * n:
         return csr, np.arange(n)
     order, places, indptr = np.empty(n, np.uint32), np.empty(n, np.uint32), csr.indptr.copy()
-    indices, values, n_blocks = (
-        np.empty_like(csr.indices),
-        np.empty_like(csr.values),
-        -(-n // BLOCK),
-    )
+    indices = np.empty_like(csr.indices)
+    values = np.empty_like(csr.values)
+    n_blocks = -(-n // BLOCK)
     run(
         _sort_blocks,
         n_blocks,

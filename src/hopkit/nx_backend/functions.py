@@ -191,10 +191,8 @@ def triangles(G: Converted, nodes: Any = None) -> Any:
 
 
 def transitivity(G: Converted) -> float:
-    degrees, closed = (
-        hk.degree(G.graph().plain()).to_numpy(),
-        2 * int(hk.triangles(G.graph()).sum()),
-    )
+    degrees = hk.degree(G.graph().plain()).to_numpy()
+    closed = 2 * int(hk.triangles(G.graph()).sum())
     return closed and closed / int(degrees @ (degrees - 1))
 
 

@@ -32,15 +32,11 @@ def color_refinement(graph: Graph, n_iter: int = 2, *, ax: Axes = None) -> Axes:
     box = np.maximum(np.ptp(points, axis=0), 1) + 0.3 * max(np.ptp(points), 1) * np.array([0.7, 1])
     down, side = -(-n_rounds // across), 3 + len(points) ** 0.5 / 5
     bare = Graph(graph.ids, graph.adjacency(None), graph.directed)
-    ax, area = (
-        new_axes(ax, (side * across, 0.3 + side * down * box[1] / box[0])),
-        min(190, 4500 / len(points)),
-    )
+    ax = new_axes(ax, (side * across, 0.3 + side * down * box[1] / box[0]))
+    area = min(190, 4500 / len(points))
     for depth, hashes in zip(range(n_rounds), Refiner(from_graphs([graph])).rounds(), strict=False):
-        own, (codes, kinds) = (
-            points + box * (depth % across, -(depth // across)),
-            pd.factorize(hashes),
-        )
+        own = points + box * (depth % across, -(depth // across))
+        (codes, kinds) = pd.factorize(hashes)
         draw_edges(ax, bare, own, np.full(len(own), area))
         ax.scatter(*own.T, s=area, color=np.take(DARK, codes, mode="wrap"), linewidths=0, zorder=2)
         _write_in(ax, own, list(map(str, codes)), area, "white")
@@ -95,10 +91,8 @@ def gram_matrix(matrix: Any, y: Any = None, *, ax: Axes = None) -> Axes:
 
 def substructure(graphs: Any, pattern: str, *, ax: Axes = None) -> Axes:
     """A pattern from a model's `substructures`, picked out in the smallest graph that holds it."""
-    graphs, parts = (
-        as_graph_set(graphs),
-        re.fullmatch(r"depth (\d\d?): (.*)", str(pattern), re.DOTALL),
-    )
+    graphs = as_graph_set(graphs)
+    parts = re.fullmatch(r"depth (\d\d?): (.*)", str(pattern), re.DOTALL)
     if parts is None:
         raise HopkitError(f"expected a pattern such as 'depth 1: C(N O)', not {pattern!r}")
     refiner, depth, owners = Refiner(graphs), int(parts[1]), graphs.owners()
@@ -112,12 +106,10 @@ def substructure(graphs: Any, pattern: str, *, ax: Axes = None) -> Axes:
     kept = np.sort(
         np.argsort(hops, kind="stable")[: min(MOST_NODES, max(40, (hops <= depth).sum()))]
     )
-    graph, hops = (
-        Graph(
-            pd.RangeIndex(len(hops)), graph.csr, graph.directed, 0, None, graph._edge_table
-        ).subgraph(kept),
-        hops[kept],
-    )
+    graph = Graph(
+        pd.RangeIndex(len(hops)), graph.csr, graph.directed, 0, None, graph._edge_table
+    ).subgraph(kept)
+    hops = hops[kept]
     points, ax, area = places(graph), new_axes(ax), min(330, 9000 / len(kept))
     ends = np.array(graph.endpoints())
     is_inside = hops[ends].min(axis=0) < depth

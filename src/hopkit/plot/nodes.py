@@ -76,10 +76,8 @@ def embedding(
     usable = np.flatnonzero(values.any(axis=1) | is_flat)
     drawn = np.random.default_rng(seed_from(random_state, "sample")).permutation(usable)
     kept = np.union1d(drawn[: check_count("most_nodes", most_nodes)], named)
-    points, ax = (
-        values[kept] if is_flat else map_of(values[kept], random_state),
-        new_axes(ax, (7, 5)),
-    )
+    points = values[kept] if is_flat else map_of(values[kept], random_state)
+    ax = new_axes(ax, (7, 5))
     area = float(np.clip(12_000 / max(len(kept), 1), 5, 50))
     dots(
         ax,

@@ -39,9 +39,7 @@ _REMEDIES = {
 @dataclass(frozen=True)
 class Measure:
     name: str
-    function: Callable[
-        ..., Any
-    ]  # takes a graph; returns a Series, a DataFrame or a scorer of pairs
+    function: Callable[..., Any]  # from a graph to a Series, a DataFrame or a scorer of pairs
     level: Level
     graphs: Graphs  # the kind that it is defined for
     cost: Cost

@@ -61,10 +61,8 @@ def link_validation(model: Any, metric: str) -> Section:
                 "score."
             ],
         )
-    table, name = (
-        result.table.sort_values(metric, ascending=False),
-        f"NDCG@{model.k}" if metric == "ndcg" else "AUC",
-    )
+    table = result.table.sort_values(metric, ascending=False)
+    name = f"NDCG@{model.k}" if metric == "ndcg" else "AUC"
     margins = stats.norm.ppf(0.975) * table[f"{metric}_error"]
     how = (
         f"Each of {result['n_users']:,} users got a list of {model.k}, drawn from all nodes, and "

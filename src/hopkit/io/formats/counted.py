@@ -130,11 +130,9 @@ def read_mtx(text: bytes) -> Listing:
     matrix, is_symmetric = read_matrix_market(text)
     n, width = matrix.shape
     is_kept = (matrix.data != 0) & ((matrix.row <= matrix.col) | (not is_symmetric))
-    sources, targets, values = (
-        matrix.row[is_kept],
-        matrix.col[is_kept].astype(np.int64),
-        matrix.data[is_kept],
-    )
+    sources = matrix.row[is_kept]
+    targets = matrix.col[is_kept].astype(np.int64)
+    values = matrix.data[is_kept]
     edges = pd.DataFrame({"weight": values} if (values != 1).any() else {})
     if n == width:
         return Listing(

@@ -176,10 +176,8 @@ def _split_in_two(listing: Listing, directed: bool, *options: Any) -> Graph:
     """The caller says that sources and targets differ. A node that is no target is a source."""
     is_target = np.bincount(listing.targets, minlength=len(listing.ids)) > 0
     is_source = (np.bincount(listing.sources, minlength=len(listing.ids)) > 0) | ~is_target
-    kept, n_first = (
-        np.append(np.flatnonzero(is_source), np.flatnonzero(is_target)),
-        int(is_source.sum()),
-    )
+    kept = np.append(np.flatnonzero(is_source), np.flatnonzero(is_target))
+    n_first = int(is_source.sum())
     parted = Listing(
         listing.ids[kept],
         (is_source.cumsum() - 1)[listing.sources],

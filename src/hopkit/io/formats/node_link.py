@@ -45,10 +45,8 @@ def _records(data: dict[str, Any]) -> tuple[list[dict[str, Any]], list[dict[str,
         ]
 
     if isinstance(inner := data.get("elements", data), dict):
-        nodes, edges = (
-            listed(inner.get("nodes", [])),
-            listed(inner.get("edges", inner.get("links"))),
-        )
+        nodes = listed(inner.get("nodes", []))
+        edges = listed(inner.get("edges", inner.get("links")))
     else:
         items = [item for item in listed(inner) if isinstance(item, dict)]
         nodes, edges = (

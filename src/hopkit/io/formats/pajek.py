@@ -31,10 +31,8 @@ def read_pajek(text: bytes) -> Listing:
     )
     if counts is None or sections[0][0] != "vertices":
         raise HopkitError("a Pajek file opens with *Vertices and their number")
-    n, n_first = (
-        int(counts[1]),
-        int(counts[2]) if counts[2] and 0 < int(counts[2]) < int(counts[1]) else None,
-    )
+    n = int(counts[1])
+    n_first = int(counts[2]) if counts[2] and 0 < int(counts[2]) < int(counts[1]) else None
     ids = numbered(n, len(text))
     nodes = _vertices(lines_of(sections[0][2], "%|$"), n)
     parts = [

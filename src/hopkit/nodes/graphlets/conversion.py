@@ -94,10 +94,8 @@ def _combine(
                     values = span(terms[term], first, len(items))
                     for at in range(len(items)):
                         sums[at] += factor * values[at]
-            shift, inverse, out = (
-                conversion.shifts[orbit],
-                conversion.inverses[orbit],
-                counts[orbit],
-            )
+            shift = conversion.shifts[orbit]
+            inverse = conversion.inverses[orbit]
+            out = counts[orbit]
             for at, item in enumerate(items):
                 out[item] = (sums[at] >> shift) * inverse

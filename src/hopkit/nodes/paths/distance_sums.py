@@ -58,11 +58,8 @@ def distance_sums(network: Network, sources: Array, label: str | None) -> Array:
 
     The sources must rise.
     """
-    n, sources, cost = (
-        network.outgoing.n_nodes,
-        frozen(sources, np.uint32),
-        costs(network, sources),
-    )
+    sources = frozen(sources, np.uint32)
+    n, cost = network.outgoing.n_nodes, costs(network, sources)
 
     def waves() -> tuple[_Waves]:
         masks = aligned_zeros((3, n * WORDS), np.int64)

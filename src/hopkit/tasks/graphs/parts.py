@@ -72,10 +72,8 @@ class KernelLearner:
         else:
             spread = own.diagonal().mean() - own.mean()
         cost /= max(spread, 1e-6)  # so that one cost means the same for every kernel
-        weights, biases = (
-            np.zeros((own.shape[1], targets.shape[1])),
-            np.full(targets.shape[1], -1.0),
-        )
+        weights = np.zeros((own.shape[1], targets.shape[1]))
+        biases = np.full(targets.shape[1], -1.0)
         for column, y in enumerate(targets.T):
             if y.min() == y.max():
                 continue

@@ -33,6 +33,7 @@ class Trial(NamedTuple):
     samples: dict[str, dict[str, Array]]  # by metric and method: the values whose mean it is
     counts: dict[str, int]
     protocol: str
+    sources: Array  # those whose lists are scored
 
     def evaluation(self, method: str) -> Evaluation:
         result = Evaluation({**self.table.loc[method].to_dict(), **self.counts})
@@ -90,16 +91,18 @@ def try_methods(
                 "hits": metrics.hits_at_k(scores[0], scores[1], k),
                 "mrr": metrics.mean_reciprocal_rank(*scores),
             }
+    sources = np.unique(links.sources)
+    sources = sources[_spaced(len(sources), most)]
     if "ndcg" in wanted:
-        sources = np.unique(links.sources)
-        request = history.request(k).among(sources[_spaced(len(sources), most)])
+        request = history.request(k).among(sources)
         counts["n_users"] = len(request.sources)
         for name, method in methods.items():
             ndcg, recall, hits = _list_scores(method.best(request), links, request.sources, k)
             samples["ndcg"][name] = ndcg
             rows[name] |= {"ndcg": ndcg.mean(), "ndcg_error": _standard_error(ndcg)}
             rows[name] |= {"recall": recall.mean(), "precision": hits.mean() / k}
-    return Trial(pd.DataFrame.from_dict(rows, orient="index"), samples, counts, split.protocol)
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    return Trial(table, samples, counts, split.protocol, sources)
 
 
 def _list_scores(

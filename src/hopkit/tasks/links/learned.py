@@ -58,10 +58,8 @@ class Learned:
                     pairs = self.inputs.candidates(part)
                     lists.append(best_of(part, pairs, self._scores(pairs)))
                 report((first + block) / (len(own.sources) + block))
-        pairs, scores = (
-            Pairs.joined(*(x.pairs for x in lists)),
-            np.concatenate([x.scores for x in lists]),
-        )
+        pairs = Pairs.joined(*(x.pairs for x in lists))
+        scores = np.concatenate([x.scores for x in lists])
         if request.per_node:
             return Ranking(pairs, scores)
         is_mirrored = request.mirrored[pairs.sources] & request.mirrored[pairs.targets]

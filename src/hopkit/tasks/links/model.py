@@ -88,10 +88,8 @@ class LinkModel(Described, Saveable, BaseEstimator):  # type: ignore[misc]
         return self._history.graph
 
     def _facts(self) -> dict[str, Any]:
-        facts, metric = (
-            {"fitted to": self.graph_, "method": self.method_},
-            getattr(self, "metric", "ndcg"),
-        )
+        facts = {"fitted to": self.graph_, "method": self.method_}
+        metric = getattr(self, "metric", "ndcg")
         if (result := self.validation_) is not None:
             facts[f"{metric}, hidden {result.protocol}"] = f"{result[metric]:.3f}"
         return facts

@@ -91,10 +91,8 @@ def _find_ties(
 ) -> None:
     """A row of facts: shared neighbours; else those of the best go-between; then nodes to name."""
     for at in range(start, stop):
-        own, theirs = (
-            row(csr.indptr, csr.indices, sources[at]),
-            row(csr.indptr, csr.indices, targets[at]),
-        )
+        own = row(csr.indptr, csr.indices, sources[at])
+        theirs = row(csr.indptr, csr.indices, targets[at])
         for node in theirs:
             marks[node] = 1
         for node in own:

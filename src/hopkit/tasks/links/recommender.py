@@ -1,6 +1,6 @@
 """Recommending items to the users of a bipartite graph."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import product
 from typing import Self
@@ -8,10 +8,12 @@ from typing import Self
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from hopkit.arrays import frozen
+from hopkit.arrays import Array, frozen
 from hopkit.errors import HopkitError, check_choice, check_count
 from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
+from hopkit.graph.pairs import Pairs
+from hopkit.links.best import Ranking, Request
 from hopkit.links.diffusion import Diffusion, random_walk
 from hopkit.links.scorers import Ranker
 from hopkit.primitives.random import seed_from
@@ -132,19 +134,41 @@ class Recommender(LinkModel):
             return None
         past, split = held
 
-        def tried(methods: dict[str, Ranker]) -> Trial:
-            padded = {name: Padded(ranker, past) for name, ranker in methods.items()}
-            return try_methods(padded, past, split, self.k, ("ndcg",), MOST_VALIDATED)
+        def tried(methods: Mapping[str, Ranker]) -> Trial:
+            return try_methods(methods, past, split, self.k, ("ndcg",), MOST_VALIDATED)
 
-        methods = {}
+        methods: dict[str, Ranker] = {}
         for name in settings:
             grid = _settings(name)
-            rankers = [METHODS[name][0](past, **own) for own in grid]
-            best = int(np.argmax([tried({name: x}).table["ndcg"].iloc[0] for x in rankers]))
-            settings[name], methods[name] = grid[best], rankers[best]
+            rankers = [Padded(METHODS[name][0](past, **own), past) for own in grid]
+            trials = [tried({name: ranker}) for ranker in rankers]
+            by_user = np.array([trial.samples["ndcg"][name] for trial in trials])
+            settings[name] = grid[by_user.sum(axis=1).argmax()]
+            # So that no user's score has helped to pick the settings that it is taken with.
+            halves = (by_user[:, trials[0].sources % 2 == x].sum(axis=1) for x in (1, 0))
+            methods[name] = _ByParity(*(rankers[sums.argmax()] for sums in halves))
         if self.method in ("auto", LEARNED) and (learned := self._learn(past)):
-            methods[LEARNED] = learned
+            methods[LEARNED] = Padded(learned, past)
         return tried(methods)
+
+
+@dataclass(frozen=True)
+class _ByParity:
+    """One ranker for the sources at even positions, and another for the rest."""
+
+    even: Ranker
+    odd: Ranker
+
+    def at(self, pairs: Pairs) -> Array:
+        return np.where(pairs.sources % 2, self.odd.at(pairs), self.even.at(pairs))
+
+    def best(self, request: Request) -> Ranking:
+        is_odd = request.sources % 2 == 1
+        even = self.even.best(request.among(request.sources[~is_odd]))
+        odd = self.odd.best(request.among(request.sources[is_odd]))
+        pairs = Pairs.joined(even.pairs, odd.pairs)
+        order = np.argsort(pairs.sources, kind="stable")
+        return Ranking(pairs.take(order), np.append(even.scores, odd.scores)[order])
 
 
 def _settings(name: str) -> list[dict[str, float]]:
