@@ -13,6 +13,10 @@ from hopkit.io.formats.listing import DEEPEST, Listing
 _LABELS = ("NodeLabel", "EdgeLabel")
 _DIRECTIONS = {"directed": True, "undirected": False, "mutual": False}
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_OWN = {  # what GEXF writes within a node's or an edge's tag
+    name: {"name": name, "type": "double" if name == "weight" else "string"}
+    for name in ("label", "weight", "kind", "type", "start", "end", "timestamp")
+}
 
 
 class _Items:
@@ -27,7 +31,8 @@ class _Items:
         columns: dict[str, pd.Series] = {}
         for key in dict.fromkeys([*self.cells, *self.declared]):
             about = self.declared.get(key, {})
-            column = pd.Series(self.cells.get(key, {}), dtype=object).reindex(range(self.count))
+            cells = self.cells.get(key, {})
+            column = pd.Series(list(map(cells.get, range(self.count))), dtype=object)
             column = column.fillna(about["default"]) if "default" in about else column
             if column.notna().any():
                 name = about.get("name", key)
@@ -71,18 +76,20 @@ class _Reader:
         self.in_label = False
 
     def start(self, tag: str, fields: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
+        if ":" in tag:
+            tag = tag.rpartition(":")[2]
         if not self.in_label:
-            self.texts, self.in_label = [], tag in _LABELS
+            self.texts.clear()
+            self.in_label = tag in _LABELS
         if not self.path and tag not in ("graphml", "gexf"):
             raise HopkitError(f"it is XML that opens with <{tag}>, and not GraphML or GEXF")
         self.path.append(tag)
         if len(self.path) > DEEPEST:
             raise HopkitError(f"its elements are nested past the limit of {DEEPEST}")
-        if tag in self.items:
-            self._open_item(tag, fields)
-        elif tag == "data":
+        if tag == "data":
             self.key = fields["key"]
+        elif tag in self.items:
+            self._open_item(tag, fields)
         elif tag == "attvalue":
             self._keep(fields.get("for") or fields["id"], fields.get("value", ""))
         elif tag == "position" and self.owners:
@@ -121,11 +128,9 @@ class _Reader:
             if fields.get("type") in _DIRECTIONS:  # NetworkX puts any attribute named type here
                 own = _DIRECTIONS[fields.pop("type")]
             self.directions.append(own)
-        for name in ("label", "weight", "kind", "type", "start", "end", "timestamp"):  # GEXF's own
+        for name in () if _OWN.keys().isdisjoint(fields) else _OWN:
             if name in fields and (name != "label" or fields[name] != fields.get("id")):
-                items.declared.setdefault(
-                    f" {name}", {"name": name, "type": "double" if name == "weight" else "string"}
-                )
+                items.declared.setdefault(f" {name}", _OWN[name])
                 self._keep(f" {name}", fields[name])
 
     def _keep(self, key: str, text: str) -> None:
@@ -148,9 +153,6 @@ class _Reader:
                 if label := "".join(self.texts).strip():
                     self._keep("label", label)
 
-    def text(self, text: str) -> None:
-        self.texts.append(text)
-
 
 def _refuse_entity(name: str, *_: Any) -> None:
     raise HopkitError(f"it declares the XML entity {name!r}, and entities are not expanded")
@@ -160,7 +162,7 @@ def read_xml(content: bytes, encoding: str | None) -> Listing:
     reader, parser = _Reader(), expat.ParserCreate(encoding)
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = reader.text, _refuse_entity
+    parser.CharacterDataHandler, parser.EntityDeclHandler = reader.texts.append, _refuse_entity
     try:
         parser.Parse(content.lstrip(), True)
     except KeyError as error:
