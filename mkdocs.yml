@@ -4,6 +4,7 @@ theme:
   name: readthedocs
   highlightjs: false
   navigation_depth: 2
+extra_css: [style.css]
 exclude_docs: |
   *.py
   __pycache__/

@@ -54,7 +54,7 @@ def test_a_killed_command_resumes_to_the_same_bytes(tmp_path, capfd):
         while not (tmp_path / "z.csv.checkpoint").exists() and process.poll() is None:
             time.sleep(0.005)
         process.kill()
-    assert run_command([*line, "--progress"]) == 0
-    assert "Resuming" in capfd.readouterr().err
+    assert run_command(line) == 0
+    assert "Resumed" in capfd.readouterr().err
     assert (tmp_path / "z.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
     assert not list(tmp_path.glob("*.checkpoint"))

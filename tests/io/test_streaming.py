@@ -1,6 +1,10 @@
 """The streamed graph must equal the one that is read whole."""
 
+import os
+import subprocess
 import sys
+import time
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -33,6 +37,10 @@ TABLES = {
         word=np.where(LATE, "x", "1.50"),
         rare=np.where(LATE, "y", None),
     ),
+    "NA at first": ROWS.assign(
+        score=np.where(np.arange(400) < 200, "NA", "2"), place=np.where(LATE, "EU", "NA")
+    ),
+    "days first, told late": ROWS.assign(time=np.where(LATE, "13/02/2024", "01/02/2024")),
     "Gephi": ROWS.assign(Type="Directed"),
 }
 
@@ -62,6 +70,45 @@ def check(path, **options):
 def test_text(tmp_path, name, directed):
     TABLES[name].to_csv(tmp_path / "e.csv.gz", index=False)
     check(tmp_path / "e.csv.gz", directed=directed)
+
+
+def test_parquet_columns_keep_their_values(tmp_path):
+    rows = TABLES["no repeats"].reset_index(drop=True)
+    rows = rows.astype({"source": float, "target": float}).assign(
+        price=Decimal("2.50"),
+        raw=b"\xff",
+        time=pd.Timestamp("2024-01-01", tz="Europe/Paris"),
+        vector=list(RNG.random((len(rows), 3))),
+    )
+    rows.to_parquet(tmp_path / "e.parquet")
+    edges = hk.convert(tmp_path / "e.parquet", tmp_path / "g.hopkit", memory_limit="200MB").edges
+    rows = rows.sort_values(["source", "target"])
+    for name in ("source", "price", "raw"):
+        assert edges[name].tolist() == rows[name].tolist()
+    assert edges["vector"].tolist() == [x.tolist() for x in rows["vector"]]
+    assert str(edges["time"][0]) == "2024-01-01 00:00:00+01:00"
+
+
+def test_a_pipe_is_refused_under_a_limit(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(hk.HopkitError, match="may not fit"):
+        hk.convert(tmp_path / "pipe", tmp_path / "g.hopkit", memory_limit="200MB")
+
+
+def test_a_terminated_command_leaves_no_draft(tmp_path):
+    line = [
+        "walks",
+        "examples/synthetic-edges.csv",
+        "--n-walks",
+        "100000",
+        "-o",
+        tmp_path / "w.txt",
+    ]
+    with subprocess.Popen([sys.executable, "-m", "hopkit", *line]) as process:
+        while not list(tmp_path.iterdir()) and process.poll() is None:
+            time.sleep(0.01)
+        process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])
 
 
 @pytest.mark.parametrize("rule", ["mean", "min", "first", "last"])

@@ -78,6 +78,29 @@ def test_a_large_graph_is_drawn_as_communities_or_a_stated_sample():
     assert title == "A random 50 of 600 nodes"
 
 
+def test_scores_are_matched_by_id_and_each_method_has_one_curve():
+    y = pd.Series(list("aabbcc"), NAMES)
+    chances = pd.get_dummies(y).astype(float)[::-1]
+    shown = hk.plot.roc(y, {"right": chances, "wrong": 1 - chances}).get_legend().get_texts()
+    assert [x.get_text() for x in shown] == ["right: AUC 1.000", "wrong: AUC 0.000", "Chance"]
+    assert np.array_equal(hk.plot.confusion(y, y[::-1]).images[0].get_array(), np.eye(3))
+
+
+@pytest.mark.parametrize(("labels", "count"), [(["_x"], 1), (2, 2), (False, 0)])
+def test_labels_are_ids_or_a_count_in_every_plot(labels, count):
+    points = pd.DataFrame({"a": [1, 2, 3, 4, 5, 9], "b": [9, 2, 3, 4, 5, 1]}, NAMES)
+    for plot, data in (
+        (hk.plot.graph, G),
+        (hk.plot.embedding, points),
+        (hk.plot.centralities, points),
+    ):
+        assert len(plot(data, labels=labels).texts) == count
+
+
+def test_a_large_graph_of_one_community_is_sampled():
+    assert "nearest to 0" in hk.plot.graph(nx.star_graph(600)).get_title("left")
+
+
 def test_the_figures_shown_are_right():
     assert {str(orbit) for orbit in range(73)} <= {*texts(hk.plot.graphlet_atlas())}
     assert texts(hk.plot.roc(TRUTH, SCORES))[0] == "AUC 0.750"

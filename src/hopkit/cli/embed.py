@@ -153,6 +153,7 @@ def embed(
     model = getattr(hk, _ESTIMATORS[get_args(Method).index(method)])(
         random_state=running.random_state
     )
+    resumes = False
     with running.applied():
         graph, encoding = reading.read(edges), reading.encoding
         check_names(graph.ids, output)
@@ -176,6 +177,7 @@ def embed(
                 and (result.is_file() or not result.exists())
             ):
                 checkpoint = result.with_name(f"{result.name}.checkpoint")
+            resumes = checkpoint is not None and checkpoint.exists()
             vectors = model.fit_transform(
                 graph, init=earlier, checkpoint=checkpoint, checkpoint_every=checkpoint_every
             )
@@ -189,6 +191,7 @@ def embed(
             checkpoint.unlink(missing_ok=True)
     summary, untrained = summarise_graph(graph), graph.ids[~vectors.to_numpy().any(axis=1)]
     summary.add(method=method, n_components=vectors.shape[1], n_untrained=len(untrained))
+    summary.add(f"Resumed from {checkpoint}." if resumes else None, resumed=resumes)
     if is_encoder:
         describe_attributes(summary, graph, table)
     if tune:

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -85,6 +86,7 @@ def _fail(message: str) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit the locale
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # removes drafts
     # Collecting while the libraries load, and again at exit, would take a fifth of a small job.
     gc.set_threshold(200_000)
     status = run_command(sys.argv[1:])

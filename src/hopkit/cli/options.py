@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import logging
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
@@ -117,10 +118,10 @@ class Running:
     def _client(self) -> Any:
         if self.cluster is None:
             return nullcontext()
+        distributed = import_extra("distributed")
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # a failure is told in one line
         try:
-            return import_extra("distributed").Client(
-                self.cluster, timeout=10, set_as_default=False
-            )
+            return distributed.Client(self.cluster, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise HopkitError(f"cannot reach the cluster {self.cluster}: {error}") from error
 

@@ -167,10 +167,13 @@ def _suggest(
     if listing.report:
         from hopkit.report.overview import graph_sections
         from hopkit.report.predictions import link_validation, suggestions
+        from hopkit.tasks.links.model import shown_names
 
         with running.applied():
-            results = [link_validation(model, metric), suggestions(table.reset_index())]
-            about = graph_sections(graph, running.random_state)
+            best = suggestions(table.reset_index(), not (graph.directed or graph.bipartite))
+            results = [link_validation(model, metric), best]
+            shown = None if names is None else shown_names(graph, names)
+            about = graph_sections(graph, running.random_state, names=shown)
             write_run(listing.report, edges, summary, read, results, about)
     summary.show(running.json)
 

@@ -1,5 +1,6 @@
 """The command that predicts node labels."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -122,8 +123,8 @@ def _sections(
 
     tuning = "The whole choice of model was made anew in each fold."
     labels = table["label"][~table.index.duplicated()].rename("Label") if "label" in table else None
-    results = [cross_validation(scores, "nodes", tuning), node_reasons(model, table)]
-    return results, graph_sections(model.graph_, seed, labels)
+    score = replace(cross_validation(scores, "nodes", tuning), warning=_leak_warning(model))
+    return [score, node_reasons(model, table)], graph_sections(model.graph_, seed, labels)
 
 
 def _read_known(
@@ -182,11 +183,15 @@ def _describe_leaks(summary: Summary, model: Any) -> None:
         summary.add(
             f"Left out, as they could give the labels away: {', '.join(map(str, ignored))}."
         )
-    if model.telling_attributes_:
-        summary.add(
-            f"Matching the labels one to one: {', '.join(map(str, model.telling_attributes_))}. "
-            "If made from the labels, remove such a column, or the score means nothing."
-        )
+    summary.add(_leak_warning(model))
+
+
+def _leak_warning(model: Any) -> str:
+    names = ", ".join(map(str, model.telling_attributes_))
+    return names and (
+        f"Matching the labels one to one: {names}. "
+        "If made from the labels, remove such a column, or the score means nothing."
+    )
 
 
 def _describe_choice(summary: Summary, model: Any) -> None:

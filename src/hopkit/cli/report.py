@@ -1,12 +1,14 @@
 """The command that writes a report, and what the commands with --report share."""
 
 import shlex
+import sys
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hopkit.cli.options import ARGUMENTS, READING, RUNNING, Output, Reading, Running, check_output
 from hopkit.cli.summary import Summary, summarise_graph
+from hopkit.errors import HopkitError
 
 if TYPE_CHECKING:
     from hopkit.report.parts import Section
@@ -19,11 +21,13 @@ def report(
 
     Args:
         edges: A table of edges, or a graph file.
-        output: A .html file. By default, the page on stdout.
+        output: A .html file. Without one, the page goes to stdout unless that is a terminal.
     """
     from hopkit.report.overview import graph_sections
 
     check_report(output, edges, reading.nodes)
+    if output is None and not running.json and sys.stdout.isatty():
+        raise HopkitError("name a file for the page, as in -o report.html")
     with running.applied():
         summary = summarise_graph(graph := reading.read(edges))
         if running.wants_data(output):

@@ -76,7 +76,8 @@ def summarise_graph(graph: "Graph", used: Iterable[Any] = ()) -> Summary:
         could_weigh = column.dtype.kind in "iuf" and column.min() >= 0
         quoted = shlex.quote(str(name))
         hint = (
-            f"; --weight {quoted} would use it as strength, and --distance {quoted} as length"
+            f"; --weight {quoted} would use it as strength, and in features --distance {quoted} as "
+            "length"
             if could_weigh
             else ""
         )

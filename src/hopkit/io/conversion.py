@@ -1,6 +1,7 @@
 """From any graph file to a .hopkit file, within a limit on memory."""
 
 import inspect
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -46,8 +47,8 @@ def convert(
         return load_graph(output)
     if not fits and memory_limit is not None:
         raise HopkitError(
-            f"{path} may not fit the memory limit, and only a table of edges without --nodes is "
-            "streamed"
+            f"{path} may not fit the memory limit, and only a file with a table of edges, without "
+            "--nodes, is streamed"
         )
     (graph := read_graph(path, nodes=nodes, **options)).save(output)
     return graph
@@ -67,7 +68,9 @@ def _bytes(limit: int | str) -> int:
     return int(size)
 
 
-def _memory_to_read(path: Path) -> int:
+def _memory_to_read(path: Path) -> float:
+    if path.is_fifo():  # its size is not known
+        return math.inf
     files = [file for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
     is_packed = (
         path.suffix.lower() in COMPRESSIONS

@@ -249,10 +249,10 @@ class _Build:
             f"(FROM rows WHERE {column} IS NULL LIMIT 1) UNION ALL (FROM rows WHERE {column} IS "
             "NOT NULL LIMIT 1)"
         )
-        dtype = (
-            self.engine.sql(f"SELECT {column} FROM ({query})").to_arrow_table()[0].to_pandas().dtype
-        )
-        return "string" if dtype == np.dtype(object) else dtype
+        values = self.engine.sql(f"SELECT {column} FROM ({query})").to_arrow_table()[0]
+        if values.type in (pa.string(), pa.large_string()):
+            return "string"
+        return self.staged.zoned.get(column, values.to_pandas().dtype)
 
     def _name(self, key: int) -> str:
         query = "SELECT id FROM nodes WHERE place = ?"

@@ -25,6 +25,7 @@ from hopkit.plot.style import (
     name_some,
     names_of,
     new_axes,
+    to_name,
 )
 
 EDGES_PER_NODE = 6  # of `most_nodes`; more would hide the rest
@@ -37,7 +38,7 @@ def graph(
     color: Any = None,
     size: Any = None,
     *,
-    labels: int | bool | None = None,
+    labels: Any = None,
     positions: Any = None,
     large: str = "communities",
     most_nodes: int = 400,
@@ -48,7 +49,7 @@ def graph(
 
     Args:
         color, size: A Series indexed by id, or the name of a node attribute.
-        labels: How many of the largest nodes to name; True for all. By default all of up to 40.
+        labels: Ids to name, or how many of the largest nodes, or True. By default all of up to 40.
         positions: Two columns of coordinates indexed by id. With them, every node is drawn.
         large: What stands for a graph with over `most_nodes` nodes, or six times as many edges:
             "communities", or "sample" for the surroundings of its most central node.
@@ -57,11 +58,14 @@ def graph(
     color, size, title = _column(graph, color), _column(graph, size), ""
     if size is not None and size.dtype.kind not in "biuf":
         raise HopkitError("size must hold numbers")
-    most = check_count("most_nodes", most_nodes)
+    most, centre = check_count("most_nodes", most_nodes), graph.ids[:0]
+    if not (labels is None or np.isscalar(labels)) or isinstance(labels, str):
+        labels = graph.ids[graph.positions(labels)]
     if positions is None and (graph.n_nodes > most or graph.n_edges > EDGES_PER_NODE * most):
-        if large == "communities":
-            return _communities(graph, color, size, random_state, ax)
-        kept, title = _sample(graph, min(most, SAMPLED))
+        if large == "communities" and (found := leiden(graph, random_state=random_state)).any():
+            return _communities(graph, found.to_numpy(), color, size, random_state, ax)
+        kept, centre = _sample(graph, min(most, SAMPLED))
+        title = f"The {len(kept):,} of {graph.n_nodes:,} nodes nearest to {names_of(centre)[0]}"
         graph = graph.subgraph(graph.ids[kept])
         color, size = (None if x is None else x.iloc[kept] for x in (color, size))
     points = (
@@ -74,18 +78,25 @@ def graph(
     n, ax = graph.n_nodes, new_axes(ax, (7, 5))
     areas = _areas(size, n)
     draw_edges(ax, graph, points, areas)
+    if color is None and graph.bipartite:
+        color = pd.Series(graph.ids.get_level_values(0), name="side")
     dots(ax, points, color, areas)
-    n_named = (n if n <= 40 else MOST_NAMES) if labels is None else n if labels is True else labels
-    ranks = np.argsort(-np.asarray(degree(graph) if size is None else areas), kind="stable")[
-        :n_named
-    ]
+    ranks = np.argsort(-np.asarray(degree(graph) if size is None else areas), kind="stable")
+    labels = labels[labels.isin(graph.ids)] if isinstance(labels, pd.Index) else labels
+    labels = (n if n <= 40 else MOST_NAMES) if labels is None else labels
+    ranks = to_name(labels, graph.ids, pd.unique(np.append(graph.positions(centre), ranks)))
     name_some(ax, points[ranks], names_of(graph.ids[ranks]), areas[ranks])
     return finished(ax, title)
 
 
 def _column(graph: Graph, values: Any) -> pd.Series | None:
     if isinstance(values, str):
-        check_choice("node attribute", values, list(map(str, graph.nodes)))
+        if values not in graph.nodes:
+            known = list(graph.nodes) or "none"
+            raise HopkitError(
+                f"the nodes have no attribute {values!r}; they have {known}. A result such as "
+                "hk.pagerank(g) is passed as it is"
+            )
         values = graph.nodes[values]
     return None if values is None else by_id(values, graph.ids)
 
@@ -133,26 +144,25 @@ def draw_edges(ax: Axes, graph: Graph, points: Array, areas: Array, color: Any =
         )
 
 
-def _sample(whole: Graph, most: int) -> tuple[Array, str]:
+def _sample(whole: Graph, most: int) -> tuple[Array, pd.Index]:
     plain = whole.plain()
     centre = int(pagerank(plain).argmax())
     nearness = pagerank(plain, personalization={plain.ids[centre]: 1}).to_numpy()
     order = np.argsort(-nearness, kind="stable")[: min(most, np.count_nonzero(nearness))]
     n_edges = np.cumsum(np.tril(plain.to_scipy()[order][:, order].toarray()).sum(axis=1))
     kept = np.sort(order[n_edges <= EDGES_PER_NODE * most / 2])
-    [name] = names_of(whole.ids[[centre]])
-    return kept, f"The {len(kept):,} of {whole.n_nodes:,} nodes nearest to {name}"
+    return kept, whole.ids[[centre]]
 
 
 def _communities(
     whole: Graph,
+    labels: Array,
     color: pd.Series | None,
     size: pd.Series | None,
     random_state: int | None,
     ax: Axes,
 ) -> Axes:
     """A community shows the mean of an amount, or the commonest kind, or the total size."""
-    labels = leiden(whole, random_state=random_state).to_numpy()
     counts = np.bincount(labels)
     n = max(1, min(MOST_COMMUNITIES, int(np.sum(counts >= counts[0] / 200))))
     small, is_shown = community_graph(whole, labels, n), labels < n

@@ -9,7 +9,6 @@ from hopkit.errors import HopkitError, check_choice, check_count
 from hopkit.graph.accepting import as_graph, takes_graphs
 from hopkit.graph.columns import usual_ends
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index, positions_in
 from hopkit.layout.colors import PALETTE
 from hopkit.layout.degrees import DegreeChart
 from hopkit.layout.maps import map_of
@@ -26,6 +25,7 @@ from hopkit.plot.style import (
     names_of,
     new_axes,
     text,
+    to_name,
 )
 from hopkit.primitives.random import seed_from
 
@@ -49,6 +49,8 @@ def degree_distribution(graph: Graph, *, ax: Axes = None) -> Axes:
                 ax.bar(chart.degrees + (at + 0.5) * width - 0.4, chart.heights, width, color=color)
             )
             ax.locator_params(integer=True)
+            if len(chart.degrees) == 1:
+                ax.set_xlim(max(chart.degrees[0] - 5, -0.5), chart.degrees[0] + 5)
     if len(charts) > 1:
         legend(ax, marks, ["in", "out"])
     return finished(ax, x="Degree", y=charts[0].meaning)
@@ -68,14 +70,15 @@ def embedding(
     Args:
         vectors: A DataFrame indexed by id, or a fitted embedding.
         color: A Series indexed by id.
-        labels: Ids to name.
+        labels: Ids to name, or how many of the first nodes, or True.
         most_nodes: Of more than these, a random sample is drawn.
     """
     ids, values = numeric_table(getattr(vectors, "embedding_", vectors), np.float32)
-    named, is_flat = positions_in(ids, as_index(labels)), values.shape[1] == 2
+    is_flat = values.shape[1] == 2
     usable = np.flatnonzero(values.any(axis=1) | is_flat)
     drawn = np.random.default_rng(seed_from(random_state, "sample")).permutation(usable)
-    kept = np.union1d(drawn[: check_count("most_nodes", most_nodes)], named)
+    drawn = np.sort(drawn[: check_count("most_nodes", most_nodes)])
+    kept = np.union1d(drawn, named := to_name(labels, ids, drawn))
     points = values[kept] if is_flat else map_of(values[kept], random_state)
     ax = new_axes(ax, (7, 5))
     area = float(np.clip(12_000 / max(len(kept), 1), 5, 50))
@@ -100,7 +103,7 @@ def centralities(
     y: str | None = None,
     color: Any = None,
     *,
-    labels: int = 6,
+    labels: Any = 6,
     ax: Axes = None,
 ) -> Axes:
     """One measure against another, naming the nodes that stand highest in either.
@@ -108,6 +111,7 @@ def centralities(
     Args:
         features: A table from `node_features`, or a graph to compute the two measures on.
         x, y: By default a table's first two columns, or a graph's degree and PageRank.
+        labels: Ids to name, or how many of the highest nodes, or True.
     """
     if not isinstance(features, pd.DataFrame) or usual_ends(list(features)):
         features = node_features(as_graph(features), [x or "degree", y or "pagerank"])
@@ -135,7 +139,7 @@ def centralities(
         rasterized=len(ids) > 5000,
     )
     ax.margins(0.07)
-    highest = pd.unique(np.argsort(-points, axis=0, kind="stable").ravel())[:labels]
+    highest = to_name(labels, ids, pd.unique(np.argsort(-points, axis=0, kind="stable").ravel()))
     name_some(ax, points[highest], names_of(ids[highest]), area)
     agreement = pd.DataFrame(points).rank().corr().iloc[0, 1]
     x, y = (text(name, 40).replace("_", " ") for name in names)

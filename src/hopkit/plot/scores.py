@@ -10,6 +10,7 @@ from sklearn.calibration import calibration_curve
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError, check_count
+from hopkit.graph.ids import as_index, positions_in
 from hopkit.layout.colors import GREY, INK, PALETTE
 from hopkit.plot.style import Axes, color_bar, finished, legend, new_axes, text
 
@@ -20,8 +21,12 @@ _SQUARE = 4.8, 4.6
 def _curves(y: Any, scores: Any) -> Iterator[tuple[str, Array, Array]]:
     """For each curve: its name, which samples are positive, and their scores."""
     if isinstance(scores, Mapping):
-        for name, own in scores.items():
-            yield from ((text(name), *curve[1:]) for curve in _curves(y, own))
+        for name, own in _methods(scores):
+            truth, values, classes = _checked(y, own)
+            if len(classes) > 2 and values.shape[1] == len(classes):
+                yield name, (truth[:, None] == classes).ravel(), values.ravel()
+            else:
+                yield from ((name, *curve[1:]) for curve in _curves(y, own))
         return
     truth, values, classes = _checked(y, scores)
     if len(classes) == 2:
@@ -36,8 +41,25 @@ def _curves(y: Any, scores: Any) -> Iterator[tuple[str, Array, Array]]:
             yield text(classes[at]), truth == classes[at], values[:, at]
 
 
+def _methods(scores: Mapping[Any, Any]) -> list[tuple[str, Any]]:
+    if len(scores) > len(PALETTE):
+        raise HopkitError(f"up to {len(PALETTE)} methods fit in one plot, not {len(scores)}")
+    return [(text(name), own) for name, own in scores.items()]
+
+
+def _aligned(y: Any, given: Any) -> Any:
+    """Rows are matched by id if both sides have ids. An index that only counts rows has none."""
+    if not isinstance(y, pd.Series) or not isinstance(given, pd.Series | pd.DataFrame):
+        return given
+    if y.index.equals(given.index) or not given.index.is_unique:
+        return given
+    if any(isinstance(x.index, pd.RangeIndex) and x.index.name is None for x in (y, given)):
+        return given
+    return given.iloc[positions_in(as_index(given.index), as_index(y.index))]
+
+
 def _checked(y: Any, scores: Any) -> tuple[Array, Array, Array]:
-    truth = np.asarray(y)
+    truth, scores = np.asarray(y), _aligned(y, scores)
     if (
         truth.ndim != 1
         or len(truth) != len(scores)
@@ -70,7 +92,8 @@ def roc(y: Any, scores: Any, *, ax: Axes = None) -> Axes:
     Args:
         y: The true labels. Of two classes, the later in order is the positive.
         scores: One for each sample; or a column for each class, as from `predict_proba`; or a
-            mapping from the names of methods to such scores.
+            mapping from the names of methods to such scores. Then each has one curve, which
+            pools the classes. Rows that are indexed by id are matched to `y` by id.
     """
     ax, marks, names = new_axes(ax, _SQUARE), [], []
     for (name, truth, own), color in zip(_curves(y, scores), PALETTE, strict=False):
@@ -103,8 +126,8 @@ def calibration(y: Any, chances: Any, *, n_bins: int = 10, ax: Axes = None) -> A
     With more than two classes, it is the chance of the likeliest.
     """
     ax, marks, names = new_axes(ax, _SQUARE), [], []
-    methods = chances if isinstance(chances, Mapping) else {"": chances}
-    for (name, own), color in zip(methods.items(), PALETTE, strict=False):
+    methods = _methods(chances if isinstance(chances, Mapping) else {"": chances})
+    for (name, own), color in zip(methods, PALETTE, strict=False):
         truth, values, classes = _checked(y, own)
         if (
             values.min() < 0
@@ -120,7 +143,7 @@ def calibration(y: Any, chances: Any, *, n_bins: int = 10, ax: Axes = None) -> A
             came_true, stated, n_bins=check_count("n_bins", n_bins), strategy="quantile"
         )
         marks += ax.plot(said, seen, "o-", color=color, markersize=4, clip_on=False)
-        names.append(_named(text(name), f"Mean gap {np.abs(seen - said).mean():.3f}"))
+        names.append(_named(name, f"Mean gap {np.abs(seen - said).mean():.3f}"))
     marks += ax.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
     return _unit_square(
         ax, marks, [*names, "Calibrated"], "upper left", "Stated chance", "Share that came true"
@@ -129,6 +152,7 @@ def calibration(y: Any, chances: Any, *, n_bins: int = 10, ax: Axes = None) -> A
 
 def confusion(y: Any, predicted: Any, *, ax: Axes = None) -> Axes:
     """Counts of each true class by what was predicted, shaded by the share of the true class."""
+    predicted = _aligned(y, predicted)
     if np.ndim(y) != 1 or np.shape(y) != np.shape(predicted) or not len(y):
         raise HopkitError("expected one true and one predicted label for each sample")
     codes, classes = pd.factorize(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hopkit.arrays import Array
 from hopkit.errors import HopkitError, import_extra
-from hopkit.graph.ids import as_index, as_words, check_most_match, locate
+from hopkit.graph.ids import as_index, check_most_match, locate, positions_in
 from hopkit.layout.colors import FAINT, GREY, INK, PALETTE, commonest
 
 Axes: TypeAlias = Any
@@ -67,7 +67,14 @@ def text(value: Any, longest: int = LONGEST_TEXT) -> str:
 
 
 def names_of(ids: pd.Index) -> list[str]:
-    return list(map(text, as_words(ids)))
+    return list(map(text, ids.get_level_values(-1)))
+
+
+def to_name(labels: Any, ids: pd.Index, ranked: Array) -> Array:
+    """The positions of some ids, or the first so many of `ranked`, or with True all of those."""
+    if pd.api.types.is_integer(labels) or pd.api.types.is_bool(labels):
+        return ranked if labels is True else ranked[:labels]
+    return positions_in(ids, as_index(labels))
 
 
 def by_id(values: Any, ids: pd.Index) -> pd.Series:

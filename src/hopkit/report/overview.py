@@ -7,7 +7,7 @@ from hopkit.arrays import Array
 from hopkit.communities.detection import leiden
 from hopkit.communities.quality import community_summary, modularity
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_words
+from hopkit.graph.ids import as_index, as_words
 from hopkit.layout.degrees import DegreeChart
 from hopkit.nodes.clustering import clustering
 from hopkit.nodes.components import connected_components
@@ -22,9 +22,14 @@ ROWS = 10
 
 
 def graph_sections(
-    graph: Graph, random_state: int | None, colors: pd.Series | None = None
+    graph: Graph,
+    random_state: int | None,
+    colors: pd.Series | None = None,
+    names: Array | None = None,
 ) -> list[Section]:
-    """`colors` has a kind for each node, to show on the map in place of its community."""
+    """`colors` and `names` are by node, to show in place of its community and beside its id."""
+    if names is not None:
+        graph = Graph(_with_names(graph, names), graph.csr, graph.directed)
     degrees = degree(graph).to_numpy()
     if not graph.n_edges:
         return [_shape(graph, degrees)]
@@ -37,7 +42,10 @@ def graph_sections(
     )
     nodes["core"] = core_number(graph).to_numpy()
     nodes["community"] = (communities := leiden(graph, random_state=random_state)).to_numpy()
-    top = nodes.nlargest(ROWS, "PageRank")
+    sides = [nodes]
+    if graph.bipartite:
+        sides = [nodes[graph.ids.codes[0] == side] for side in (0, 1)]
+    top = pd.concat([own.nlargest(ROWS // len(sides), "PageRank") for own in sides])
     about = (
         "By PageRank: the share of its time that a random walk spends at a node. A node in core k "
         "belongs to a group in which all have k links or more."
@@ -55,6 +63,18 @@ def graph_sections(
     ]
 
 
+def _with_names(graph: Graph, names: Array) -> pd.Index:
+    ids = map(str, graph.ids.get_level_values(-1))
+    texts = as_index(
+        [x if x == name else f"{name} [{x}]" for x, name in zip(ids, names, strict=True)]
+    )
+    return (
+        pd.MultiIndex.from_arrays([graph.ids.get_level_values(0), texts])
+        if graph.bipartite
+        else texts
+    )
+
+
 def _shape(graph: Graph, degrees: Array) -> Section:
     tiles = {"nodes": f"{graph.n_nodes:,}", "edges": f"{graph.n_edges:,}"}
     if not graph.n_nodes:
@@ -64,6 +84,8 @@ def _shape(graph: Graph, degrees: Array) -> Section:
     tiles |= {"component" + "s" * (len(sizes) > 1): f"{len(sizes):,}"}
     tiles |= {"in the largest component": f"{np.floor(1000 * sizes[0] / graph.n_nodes) / 10:g}%"}
     tiles |= {"isolated nodes": f"{np.count_nonzero(degrees == 0):,}"}
+    if len(graph.looped):
+        tiles["self-loops"] = f"{len(graph.looped):,}"
     if graph.bipartite:
         tiles["on the first side"] = f"{np.count_nonzero(graph.ids.codes[0] == 0):,}"
     else:

@@ -49,3 +49,4 @@ class Section:
     charts: list[dict[str, Any]] = field(default_factory=list)  # as Plotly takes them
     tables: list[Table] = field(default_factory=list)
     search: dict[str, Any] | None = None  # ids with their places on the section's chart
+    warning: str = ""

@@ -95,14 +95,14 @@ def link_validation(model: Any, metric: str) -> Section:
     )
 
 
-def suggestions(table: pd.DataFrame) -> Section:
+def suggestions(table: pd.DataFrame, is_symmetric: bool) -> Section:
     about = "A reason is the closest tie that the two nodes have. The model weighs many such facts."
-    best = (
-        table.sort_values("score", ascending=False, kind="stable")
-        .drop_duplicates("source")
-        .head(ROWS)
+    best = table.sort_values("score", ascending=False, kind="stable").drop_duplicates("source")
+    shown = best.head(2 * ROWS).astype({"source": str, "target": str})
+    is_mirror = (
+        shown[["source", "target"]].apply(frozenset, axis=1, result_type="reduce").duplicated()
     )
-    shown = best.astype({"source": str, "target": str})
+    shown = shown[~(is_mirror & is_symmetric)].head(ROWS)
     shown = shown.assign(target=shown.pop("name")) if "name" in shown else shown
     return Section(
         "Reasons",
@@ -127,19 +127,18 @@ def node_reasons(model: Any, table: pd.DataFrame) -> Section:
     known, links = table[table["known"]], graph.plain().to_scipy()
     known_at, facts = graph.positions(known.index), []
     for node, row in zip(graph.positions(shown.index), shown.to_dict("records"), strict=True):
-        near, where = links[[node]].indices, "known neighbours"
+        near, where = links[[node]].indices, "neighbours"
         if not np.isin(known_at, near).any():
-            near, where = links[near].indices, "known nodes two links away"
+            near, where = links[near].indices, "nodes two links away"
         around = known[np.isin(known_at, near)]
         if not (n := around.index.nunique()):
             facts.append("No known node is within two links")
         elif "label" in row:
-            facts.append(
-                f"So are {(around['label'].astype(str) == row['label']).sum()} of {n} {where}"
-            )
+            n_alike = (around["label"].astype(str) == row["label"]).sum()
+            facts.append(f"Known {where} with this label: {n_alike} of {n}")
         else:
             means = ", ".join(f"{mean:,.4g}" for mean in around[shown.columns].mean())
-            facts.append(f"The mean of {n} {where} is {means}")
+            facts.append(f"Mean of known {where} ({n}): {means}")
     names = as_words(shown.index).map(str)
     shown = pd.concat(
         [pd.DataFrame({"node": names}), shown.reset_index(drop=True).assign(surroundings=facts)],
@@ -167,9 +166,10 @@ def pair_reasons(graph: Graph, table: pd.DataFrame) -> Section:
     about = (
         "Boosted trees learn from the two nodes' neighbours, the paths between them and the known "
         "labels at each end. "
-        "A pair's own edge is never among its features. The tie below is one such fact."
+        "A pair's own edge is never among its features."
     )
     if len(shown):
+        about += " The tie below is one such fact."
         pairs, plain = as_pairs(graph, shown), graph.plain()
         keys = edge_keys(*plain.endpoints(), False)
         is_other = ~np.isin(keys, edge_keys(*pairs, False))

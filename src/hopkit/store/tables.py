@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
-from datetime import date, datetime
+from datetime import date, datetime, time
+from decimal import Decimal
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,13 @@ from hopkit.arrays import Array
 from hopkit.errors import HopkitError
 
 _CONTAINERS: dict[str, Any] = {"tuple": tuple, "list": list, "set": set, "frozenset": frozenset}
-_MOMENTS: dict[str, Any] = {"datetime": datetime, "date": date}
+_AS_TEXT: dict[str, tuple[Any, Any, Any]] = {  # the type, and the ways to text and back
+    "datetime": (datetime, methodcaller("isoformat"), datetime.fromisoformat),
+    "date": (date, date.isoformat, date.fromisoformat),
+    "time": (time, time.isoformat, time.fromisoformat),
+    "decimal": (Decimal, str, Decimal),
+    "bytes": (bytes, bytes.hex, bytes.fromhex),
+}
 
 
 def pack_table(table: pd.DataFrame, compressed: bool = False) -> Array:
@@ -101,9 +109,9 @@ def _tagged(value: Any) -> Any:
     for tag, kind in _CONTAINERS.items():
         if isinstance(value, kind):
             return {tag: [_tagged(item) for item in value]}
-    for tag, kind in _MOMENTS.items():
+    for tag, (kind, to_text, _) in _AS_TEXT.items():
         if isinstance(value, kind):
-            return {tag: value.isoformat()}
+            return {tag: to_text(value)}
     raise HopkitError(
         f"cannot save {value!r}: ids and attributes must be numbers, text, dates or "
         "collections of them"
@@ -114,6 +122,6 @@ def _untagged(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     [(tag, content)] = value.items()
-    if tag in _MOMENTS:
-        return _MOMENTS[tag].fromisoformat(content)
+    if tag in _AS_TEXT:
+        return _AS_TEXT[tag][2](content)
     return (dict if tag == "dict" else _CONTAINERS[tag])(map(_untagged, content))

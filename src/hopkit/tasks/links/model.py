@@ -141,7 +141,7 @@ class LinkModel(Described, Saveable, BaseEstimator):  # type: ignore[misc]
         """
         ranker, history = self._ranker, self._history
         ranking = ranker.best(history.request(k, per_node, sources))
-        table, shown = ranking_table(history.graph, ranking), _shown_names(history.graph, names)
+        table, shown = ranking_table(history.graph, ranking), shown_names(history.graph, names)
         table["reason"] = reasons(history.plain, ranking.pairs, shown)
         return table if names is None else table.assign(name=shown[ranking.pairs.targets])
 
@@ -178,7 +178,7 @@ class LinkModel(Described, Saveable, BaseEstimator):  # type: ignore[misc]
         return float(self.evaluate(split, self.k)[getattr(self, "metric", "ndcg")])
 
 
-def _shown_names(graph: Graph, names: Any) -> Array:
+def shown_names(graph: Graph, names: Any) -> Array:
     ids = graph.ids.get_level_values(-1)
     shown = np.array(list(map(str, ids)), object)
     if names is not None:
