@@ -1,6 +1,7 @@
 """One contract for every estimator."""
 
 import pickle
+from functools import partial
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -91,8 +92,10 @@ def test_cloning_parameters_pickling_and_saving(name, tmp_path):
     assert not [x for x in vars(clone(model)) if x.endswith("_")]
     model.save(tmp_path / "m.hopkit")
     twins = pickle.loads(pickle.dumps(model)), hk.load(tmp_path / "m.hopkit")
-    for twin in (*twins, clone(model).fit(own.X, own.y)):
-        assert np.array_equal(own.output(twin), own.output(model))
+    assert np.array_equal(own.output(clone(model).fit(own.X, own.y)), own.output(model))
+    for twin in twins:  # a kernel's own graphs take a quicker path, which may round otherwise
+        is_equal = partial(np.allclose, rtol=1e-12, atol=0) if "Kernel" in name else np.array_equal
+        assert is_equal(own.output(twin), own.output(model))
 
 
 @pytest.mark.parametrize("name", NAMES)

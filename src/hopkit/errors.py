@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
-_PACKAGES = {"distributed": "'dask[distributed]'"}
+_PACKAGES = {"distributed": "'dask[distributed]'", "torch_geometric": "torch torch-geometric"}
 
 
 class HopkitError(ValueError):

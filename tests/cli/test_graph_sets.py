@@ -53,7 +53,7 @@ def test_kernel(hopkit, files, tmp_path):
     right = hk.WeisfeilerLehmanKernel(2).fit_transform(molecules(120)[0])
     matrix = table_of(hopkit("kernel", *files, "--n-iter", 2)).set_index("graph")
     assert np.array_equal(matrix, right)
-    hopkit("kernel", *files, "--kind", "graphlet", "--normalize", "-o", tmp_path / "k.npz")
+    hopkit("kernel", *files, "--method", "graphlet", "--normalize", "-o", tmp_path / "k.npz")
     np.testing.assert_allclose(np.load(tmp_path / "k.npz")["matrix"].diagonal(), 1)
     assert "no option --decay" in hopkit("kernel", *files, "--decay", 0.1, status=2).err
 

@@ -71,6 +71,12 @@ def test_predict_edges_of_numbers_and_signs(hopkit, write):
     assert signs["label"].iloc[-1] == "negative"
 
 
+def test_labels_that_differ_by_direction_are_pointed_out(hopkit, write):
+    path = write("source,target,vote / a,b,1 / b,a,-1 / b,c,1 / c,b,1 / c,d,-1 / d,e,1")
+    told = [hopkit("predict-edges", path, "--label", "vote", *x).err for x in ([], ["--directed"])]
+    assert ["1 pair with other labels in reverse" in text for text in told] == [True, False]
+
+
 def test_a_first_pair_of_known_nodes_is_data(hopkit, write):
     pairs = write("a,c / b,d", "pairs.csv")
     printed = hopkit("features", write("a b / b c / c d"), "--pairs", pairs, "-m", "jaccard")

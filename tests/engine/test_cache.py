@@ -71,6 +71,11 @@ def test_nowhere_to_write(toy):
     assert [call(toy, **nowhere), call(toy, **nowhere)] == ["111 0", "111 0"]
 
 
+def test_a_warm_install_serves_those_who_cannot_write(toy):
+    read_only = "import tempfile; tempfile.TemporaryFile = lambda **_: open('/', 'w'); "
+    assert [call(toy, x + CALL, NUMBA_CACHE_DIR="") for x in ("", read_only)] == ["111 0", "111 1"]
+
+
 def test_import_and_help_load_nothing_heavy():
     code = (
         "import sys, hopkit; from hopkit.cli.main import run_command; run_command(['--help']); "

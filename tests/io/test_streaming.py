@@ -58,10 +58,10 @@ def check(path, **options):
     assert (repr(ours), ours.n_merged) == (repr(right), right.n_merged)
     assert ours.ids.equals(right.ids)
     assert all(map(np.array_equal, ours.csr, right.csr))
-    assert_frame_equal(ours.edges, right.edges, check_dtype=False, check_exact=True)
     assert (ours.events is None) == (right.events is None)
-    if right.events is not None:
-        assert_frame_equal(ours.events, right.events, check_dtype=False, check_exact=True)
+    for name in ["edges", "events"][: 1 + (right.events is not None)]:
+        tables = (getattr(x, name).astype(object) for x in (ours, right))
+        assert_frame_equal(*(x.where(x.notna(), None) for x in tables), check_exact=True)
     assert not list(path.parent.glob(".hopkit*"))
 
 

@@ -79,3 +79,12 @@ def test_no_convergence_gives_the_remedy(function, directed):
     g = hk.from_networkx(nx.gnm_random_graph(200, 500, seed=0, directed=directed))
     with pytest.raises(hk.HopkitError, match=r"did not converge in 2 iterations.*max_iter"):
         function(g, max_iter=2)
+
+
+@pytest.mark.parametrize("n_cycles", [2, 5])
+def test_tied_cycles_in_a_row_leave_it_all_to_the_last(n_cycles):
+    network = nx.disjoint_union_all([nx.cycle_graph(40 + at, nx.DiGraph) for at in range(n_cycles)])
+    network.add_edges_from((50 * at, 50 * at + 50) for at in range(n_cycles - 1))
+    last = 39 + n_cycles
+    expected = [0] * (len(network) - last) + [last**-0.5] * last
+    assert hk.eigenvector_centrality(network).tolist() == pytest.approx(expected, abs=1e-6)

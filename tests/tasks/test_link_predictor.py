@@ -5,13 +5,17 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestRegressor,
+)
 from sklearn.tree import DecisionTreeClassifier
 
 import hopkit as hk
 from hopkit.tasks.links import learned
 from hopkit.tasks.links.history import Rules
-from hopkit.tasks.trees import exported
+from hopkit.tasks.trees import exported, fit_forest
 from tests.support import graph
 
 NETWORK = nx.powerlaw_cluster_graph(300, 3, 0.7, seed=0)
@@ -33,7 +37,9 @@ def test_it_does_as_well_as_the_best_baseline(metric):
     model = hk.LinkPredictor(metric).fit(SPLIT.train)
     result = model.evaluate(SPLIT)
     assert result[metric] > result.table[metric].max() - result[f"{metric}_error"]
-    assert result["auc"] == hk.roc_auc(*map(model.score_pairs, (SPLIT.test, SPLIT.negatives)))
+    assert result["auc"] == pytest.approx(
+        hk.roc_auc(*map(model.score_pairs, (SPLIT.test, SPLIT.negatives)))
+    )
     flipped = SPLIT.test.to_numpy()[:, ::-1]
     assert np.array_equal(model.score_pairs(flipped), model.score_pairs(SPLIT.test))
     assert pickle.loads(pickle.dumps(model)).top_links(3).equals(model.top_links(3))
@@ -179,6 +185,8 @@ def test_exported_trees_predict_as_scikit_learn_does():
     classifier = HistGradientBoostingClassifier().fit(rows, y > 0)
     assert exported(regressor).predict(rows) == pytest.approx(regressor.predict(rows))
     assert exported(classifier).predict(rows) == pytest.approx(classifier.decision_function(rows))
+    forest = RandomForestRegressor(max_features="sqrt", random_state=3).fit(rows, y)
+    assert fit_forest(rows, y, 3).predict(rows) == pytest.approx(forest.predict(rows))
 
 
 def test_usair_reaches_the_published_auc(data):

@@ -40,7 +40,7 @@ def apply(
         target: The column of their targets.
         weight: The column of their strengths, or none. By default, one named weight.
         header: Whether the first row of the edges holds names. By default, the content decides.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
     """
     import pandas as pd
 
@@ -89,7 +89,7 @@ def apply(
 
 def _describe_unseen(summary: Summary, shares: Any) -> None:
     n = int((shares > STRANGE).sum())
-    summary.add(f"{counted(n, 'graph')} mostly of patterns that training never saw.", n_strange=n)
+    summary.add(f"Graphs with mostly patterns that training never saw: {n:,}.", n_strange=n)
 
 
 def _within_its_graph(model: Any, data: Path, encoding: str | None) -> "pd.DataFrame":

@@ -60,7 +60,7 @@ def communities(
 
     Args:
         edges: A table of edges, or a .hopkit file.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         method: The first three give each node's community, and the others one group's members. By
             default leiden, or local with --around.
         resolution: Above 1, communities are smaller.
@@ -202,7 +202,7 @@ def motifs(
 
     Args:
         edges: A table of edges, or a .hopkit file.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         size: The most nodes in a motif: 3, 4 (the default) or 5. With --directed, 3.
         n_random: Graphs with the same degrees to compare with. 0 gives the counts alone.
         instances: List the nodes of each instance of this motif, such as triangle or 030T.

@@ -13,6 +13,7 @@ from hopkit.cli.options import (
     Switch,
     check_distinct,
     check_output,
+    listed_names,
 )
 from hopkit.cli.summary import Summary, counted, summarise_graph
 from hopkit.errors import HopkitError
@@ -56,7 +57,7 @@ def convert(
     check_output(output, GRAPH_SUFFIXES, file, reading.nodes, *(attach or []))
     check_output(nodes_output, TABLE_SUFFIXES, file, reading.nodes, *(attach or []))
     check_distinct(output, nodes_output)
-    names = [name.strip() for name in ",".join(measures or []).split(",") if name.strip()]
+    names = listed_names(measures) or []
     of_edges = [name for name in names if measure_named(name).level == "edge"]
     of_nodes = [name for name in names if name not in of_edges]
     with running.applied():

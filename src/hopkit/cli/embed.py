@@ -109,7 +109,7 @@ def embed(
 
     Args:
         edges: A table of edges, or a .hopkit file.
-        output: A .csv, .tsv, .parquet or .npz file, or .txt, .emb, .vec or .w2v for word2vec text.
+        output: A table, a .npz file, or .txt, .emb, .vec or .w2v for word2vec text.
             By default, CSV on stdout.
         method: prone is much the quickest that keeps communities. sgc and sign average attributes.
         n_components: Dimensions of a vector: 128 by default, and all attributes for sgc and sign.

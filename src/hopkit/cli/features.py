@@ -13,6 +13,7 @@ from hopkit.cli.options import (
     Reading,
     Running,
     check_output,
+    listed_names,
     named_options,
 )
 from hopkit.cli.summary import counted, summarise_graph
@@ -39,7 +40,7 @@ def features(
 
     Args:
         edges: A table of edges, or a .hopkit file.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         measures: Names from `hopkit measures`, such as degree,pagerank. By default, a useful set
             that is affordable at the graph's size.
         pairs: A table of pairs of ids to compute measures of pairs for, such as jaccard.
@@ -57,7 +58,7 @@ def features(
     from hopkit.registry import measure_named
 
     check_output(output, TABLE_SUFFIXES, edges, pairs, reading.nodes)
-    names = measures and [name.strip() for name in ",".join(measures).split(",") if name.strip()]
+    names = listed_names(measures)
     levels = [measure_named(name).level for name in names or []]
     given = {"distance": distance, "size": size, "node_type": node_type, "edge_type": edge_type}
     options = {name: value for name, value in given.items() if value is not None}
@@ -103,7 +104,7 @@ def orbits(*, output: Output = None) -> None:
     """Tell what each of the 73 graphlet orbits is.
 
     Args:
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
     """
     from hopkit.io.writers import write_table
     from hopkit.nodes.graphlets.catalogue import orbit_catalogue

@@ -72,10 +72,10 @@ def kernel(
     graphs: Path,
     *,
     output: Output = None,
-    kind: Kind = "wl",
+    method: Kind = "wl",
     normalize: Switch = False,
     n_iter: int | None = None,
-    k: int | None = None,
+    size: int | None = None,
     decay: float | None = None,
     n_steps: int | None = None,
     node_labels: bool | None = None,
@@ -86,11 +86,11 @@ def kernel(
 
     Args:
         graphs: A TU folder, a table of SMILES, or a table of edges with a graph column.
-        output: A .csv, .tsv, .parquet or .npz file. By default, CSV on stdout.
-        kind: wl is Weisfeiler-Lehman; -oa and -sp are its assignment and shortest-path forms.
+        output: A table, such as .csv or .parquet, or a .npz file. By default, CSV on stdout.
+        method: wl is Weisfeiler-Lehman; -oa and -sp are its assignment and shortest-path forms.
         normalize: Scale so that each graph has 1 with itself.
-        n_iter: Rounds of the wl kinds; 5 by default.
-        k: Nodes in a graphlet: 3 (the default), 4 or 5.
+        n_iter: Rounds of the wl methods; 5 by default.
+        size: Nodes in a graphlet: 3 (the default), 4 or 5.
         decay: For random-walk, the factor for each step. By default, one that converges.
         n_steps: For random-walk, the longest walk. By default, no limit.
         node_labels: By default they count, but for graphlet and random-walk.
@@ -110,15 +110,21 @@ def kernel(
         "random-walk": hk.RandomWalkKernel(),
         "labels": hk.LabelKernel(),
         "degrees": hk.DegreeKernel(),
-    }[kind]
-    given = {"n_iter": n_iter, "k": k, "decay": decay, "n_steps": n_steps, "normalize": normalize}
-    configure(model, f"the {kind} kernel", given | {"node_labels": node_labels})
+    }[method]
+    given = {
+        "n_iter": n_iter,
+        "size": size,
+        "decay": decay,
+        "n_steps": n_steps,
+        "normalize": normalize,
+    }
+    configure(model, f"the {method} kernel", given | {"node_labels": node_labels})
     with running.applied():
         found, _, summary = reading.read(graphs)
         matrix = model.fit_transform(found)
         if running.wants_data(output):
             write_matrix(pd.DataFrame(matrix, found.ids, found.ids, copy=False), output)
-    summary.add(f"Computed {model!r}.", kernel=kind, **model.get_params())
+    summary.add(f"Computed the {method} kernel.", kernel=method, **model.get_params())
     summary.wrote(f"a matrix of {len(found):,} by {len(found):,}", output)
     summary.show(running.json)
 
@@ -142,11 +148,12 @@ def predict_graphs(
 
     Args:
         graphs: A TU folder, a table of SMILES, or a table of edges with a graph column.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout if there is no --save.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout without --save.
         save: A .hopkit file for the model, which `hopkit apply` takes.
         report: A .html file to write, with the score and the substructures.
         substructures: A table to write the patterns that pass false-discovery control to.
-        task: As in predict-edges.
+        task: By default, numbers with a fraction or over ten values are numbers, and anything
+            else is labels. sign predicts whether a number is above 0.
         n_folds: Folds of the outer cross-validation.
     """
     import pandas as pd
@@ -194,7 +201,7 @@ def predict_graphs(
     describe_scores(summary, scores, min(n_folds, len(known)))
     summary.add(f"Substructures that pass false-discovery control at 5%: {len(patterns):,}.")
     for row in patterns.head(5).to_dict("records"):
-        effect = f"{row['direction']} {row.get('class', '')}".strip()
+        effect = row["direction"] + (f" often in class {row['class']}" if "class" in row else "")
         summary.add(f"  {row['pattern']}: {effect}, in {counted(row['support'], 'graph')}")
     summary.wrote(counted(len(table), "row"), output)
     summary.saved(save)

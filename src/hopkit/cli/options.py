@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
@@ -27,6 +28,7 @@ Format = Literal[
     "text", "parquet", "xlsx", "hopkit", "graphml", "gexf", "gml", "json", "pajek", "mtx", "metis",
     "dimacs", "konect", "adjlist", "sif", "matrix",
 ]  # fmt: skip
+Names = Annotated[list[str] | None, Parameter(consume_multiple=True, negative=())]
 Options = Annotated[list[str] | None, Parameter(negative=())]
 
 
@@ -149,6 +151,11 @@ class Running:
 READING, WALKING, RUNNING = Reading(), Walking(), Running()
 
 
+def listed_names(words: list[str] | None) -> list[str] | None:
+    """Names that were typed with commas or blanks between them."""
+    return words and [name.strip() for name in ",".join(words).split(",") if name.strip()]
+
+
 def named_options(options: list[str] | None) -> dict[str, Any]:
     """The values of --option NAME=VALUE."""
     found, words = {}, {"true": True, "false": False, "none": None}
@@ -193,6 +200,8 @@ def check_output(output: Path | None, suffixes: Collection[str], *inputs: Path |
         raise HopkitError(f"cannot write {output}: it is a folder")
     if not output.expanduser().parent.is_dir():
         raise HopkitError(f"cannot write {output}: there is no folder {output.parent}")
+    if not output.exists() and not os.access(output.expanduser().parent, os.W_OK):
+        raise HopkitError(f"cannot write {output}: Permission denied")
     if output.is_file() and any(
         path and path.exists() and output.samefile(path) for path in inputs
     ):

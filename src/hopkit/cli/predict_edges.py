@@ -37,7 +37,7 @@ def predict_edges(
         table: A table of pairs. Those with an empty label are predicted. A pair with several labels
             takes several rows.
         label: The column of labels or numbers.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         save: A .hopkit file for the model, which `hopkit apply` takes.
         report: A .html file to write, with the score, the reasons and the graph.
         pairs: A table of further pairs to predict.
@@ -82,6 +82,12 @@ def predict_edges(
         task="number" if is_number else "label",
         n_predicted=n_predicted,
     )
+    if n_clashes := _count_clashes(known, y) * (not graph.directed and not graph.bipartite):
+        summary.add(
+            f"{counted(n_clashes, 'pair')} with other labels in reverse got those of both "
+            "directions; --directed keeps them apart.",
+            n_reversed_clashes=n_clashes,
+        )
     read = list(summary.lines)
     describe_scores(summary, scores, min(n_folds, len(known)))
     if not n_predicted:
@@ -101,6 +107,12 @@ def predict_edges(
                 report, table, summary, read, results, graph_sections(graph, running.random_state)
             )
     summary.show(running.json)
+
+
+def _count_clashes(known: "pd.DataFrame", y: "pd.Series") -> int:
+    rows = known[["source", "target"]].astype(str).assign(y=y).drop_duplicates(["source", "target"])
+    both = rows.merge(rows, left_on=["source", "target"], right_on=["target", "source"])
+    return int((both["y_x"] != both["y_y"]).sum()) // 2
 
 
 def _graph_of(rows: "pd.DataFrame", reading: Reading) -> "Graph":

@@ -64,7 +64,7 @@ def predict_links(
 
     Args:
         edges: A table of edges, or a .hopkit file. With times, the latest rows validate.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         top: How many to list for each node.
         metric: ndcg for good lists, or auc to tell any linked pair from any unlinked one.
         source_type: List links only for nodes of this type.
@@ -101,7 +101,7 @@ def recommend(
 
     Args:
         ratings: A table of users and items. Users with no history can be added with --nodes.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         top: How many to list for each user.
         method: By default, the one that validates best.
     """
@@ -159,6 +159,8 @@ def _suggest(
             "--min-rating changes that.",
             min_rating=model.min_rating_,
         )
+    if graph.bipartite and hasattr(model, "metric"):
+        summary.add("For users and their items, `hopkit recommend` usually does better.")
     read = list(summary.lines)
     _describe_validation(summary, model, metric)
     _describe_lists(summary, *map(len, listed))

@@ -4,7 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from hopkit.cli.options import READING, RUNNING, Output, Reading, Running, check_output
+from hopkit.cli.options import (
+    READING,
+    RUNNING,
+    Names,
+    Output,
+    Reading,
+    Running,
+    check_output,
+    listed_names,
+)
 from hopkit.cli.report import check_report, write_run
 from hopkit.cli.summary import (
     Summary,
@@ -33,7 +42,7 @@ def predict_nodes(
     label: str | None = None,
     node: str | None = None,
     labels_header: bool | None = None,
-    features: str = "auto",
+    features: Names = None,
     n_folds: int = 5,
     reading: Reading = READING,
     running: Running = RUNNING,
@@ -46,7 +55,7 @@ def predict_nodes(
     Args:
         edges: A table of edges, or a .hopkit file.
         labels: A table of nodes and their labels. A node with several labels takes several rows.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
         save: A .hopkit file for the model, which `hopkit apply` takes.
         report: A .html file to write, with the score, the reasons and the graph.
         attributes: A table of the nodes' numbers and categories, or a Matrix Market file.
@@ -54,8 +63,8 @@ def predict_nodes(
         label: The column of labels, by name or by position from 0; or of numbers, such as x,y.
         node: The column of ids in the labels table.
         labels_header: Whether the labels table opens with names. By default, the content decides.
-        features: auto to choose; or some of embedding, structural, labels, communities, attributes
-            and the measures, such as embedding,degree.
+        features: By default auto, to choose; or some of embedding, structural, labels, communities,
+            attributes and the measures, such as embedding,degree.
         n_folds: Folds of the cross-validation.
     """
     import hopkit as hk
@@ -70,7 +79,8 @@ def predict_nodes(
         known = _read_known(labels, graph, task, label, layout)
         is_number, joined = known.ndim == 2, graph.with_nodes(known.index)
         given = attributes and hk.read_attributes(attributes, joined, encoding=reading.encoding)
-        parts = features if "," not in features else [x.strip() for x in features.split(",")]
+        names = listed_names(features) or ["auto"]
+        parts = names if len(names) > 1 else names[0]
         kind = hk.NodeRegressor if is_number else hk.NodeClassifier
         model = kind(joined, parts, running.random_state, attributes=given)
         scores = model.evaluate(known.index, known, n_folds)
@@ -196,6 +206,7 @@ def _leak_warning(model: Any) -> str:
 
 def _describe_choice(summary: Summary, model: Any) -> None:
     tried = model.scores_["score"].dropna().drop("combined", errors="ignore")
+    tried = tried.sort_values(ascending=False, kind="stable")
     summary.add(f"Features: {model.features_}.", features=model.features_, tried=tried.to_dict())
     if len(tried) > 1:
         summary.add(

@@ -15,7 +15,7 @@ def similar(
     *,
     node: str | None = None,
     by: Literal["graphlets", "embedding"] | None = None,
-    side: str = "source",
+    side: Literal["source", "target"] = "source",
     top: int = 10,
     size: int = 4,
     output: Output = None,
@@ -32,7 +32,7 @@ def similar(
         side: On a bipartite graph, whether that id is a source or a target.
         top: How many to list.
         size: The most nodes in a graphlet: 3, 4 or 5.
-        output: A .csv, .tsv or .parquet file. By default, CSV on stdout.
+        output: A .csv, .tsv, .parquet or .xlsx file. By default, CSV on stdout.
     """
     import hopkit as hk
     from hopkit.graph.ids import as_index, as_words

@@ -113,7 +113,7 @@ def describe_scores(summary: Summary, scores: "pd.DataFrame", n_folds: int) -> N
         if metric == "micro_f1":
             rule = "  (best label, and any above threshold 0.5)"
             rule = rule if plain == name else "  (told the true label count)"
-        rule += "".join(f"  label counts {score:.3f}" for score in counts)
+        rule += "".join(f"  from counts of node labels {score:.3f}" for score in counts)
         shown = plain.replace("_f1", "-F1")
         summary.add(
             f"  {shown}  {model:.3f} +/- {error:.3f}  {baseline} baseline {simple:.3f}{rule}"

@@ -6,13 +6,19 @@ import time
 from pathlib import Path
 
 from hopkit.engine.config import config_context
+from hopkit.errors import HopkitError
 
 
 def warmup() -> None:
     """Compile every routine now, so that no later run waits for it."""
     import hopkit as hk
+    from hopkit.engine.cache import has_writable_cache
     from hopkit.registry import all_measures
 
+    if not has_writable_cache():
+        raise HopkitError(
+            "there is nowhere to keep the code; set NUMBA_CACHE_DIR to a writable folder"
+        )
     started = time.monotonic()
     # Padding, a repeat, a self-loop and enough nodes that no routine takes a short cut.
     rows = [f"{node}  {(node * step + 1) % 101} 1 a" for node in range(101) for step in (1, 2, 3)]
@@ -52,6 +58,7 @@ def warmup() -> None:
         hk.write_report(graph, Path(folder, "report.html"))
         hk.color_refinement(graph)
         hk.label_propagation(graph), hk.local_community(graph, 0), hk.densest_subgraph(graph)
+        hk.watts_strogatz_graph(9, 2, 0.5)
         hk.graph_like(graph), hk.ego_networks(graph), hk.motif_instances(graph, "3-path")
         hk.motifs(hk.rmat_graph(4, 9, directed=True), n_random=1)
         hk.configuration_model(hk.degree(hk.barabasi_albert_graph(9, 2)))

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from hopkit.arrays import Array
 from hopkit.embedding.blocks import as_block, inverse, require_blocks
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.engine.sums import run_sum
 from hopkit.errors import HopkitError
 from hopkit.graph.attributes import SparseAttributes, attribute_rows, named_attributes

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from hopkit.arrays import Array, aligned_zeros, frozen
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import inline, loop
 from hopkit.engine.limits import require_memory
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import ByRow, run
 from hopkit.engine.sums import run_sum
 from hopkit.graph.csr import CSR, NO_VALUES

@@ -16,7 +16,7 @@ from hopkit.embedding.blocks import (
     random_block,
     rotate,
 )
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.graph.csr import CSR
 
 Product: TypeAlias = Callable[[Array, Array | None], Array]  # of a block, into a block if given

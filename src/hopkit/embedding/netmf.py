@@ -9,7 +9,7 @@ from hopkit.arrays import Array
 from hopkit.embedding.base import Factorization
 from hopkit.embedding.blocks import empty_block, inverse, normalised, require_blocks
 from hopkit.embedding.decompose import randomized_factor, top_eigenpairs
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import run
 from hopkit.engine.sums import run_sum
 from hopkit.errors import check_count

@@ -16,9 +16,31 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import caching
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
 from hopkit.engine.progress import notify
+
+
+class _ReadOnlyLocator(caching.InTreeCacheLocator):  # type: ignore[misc]
+    def ensure_cache_path(self) -> None:
+        """Numba's own would refuse a folder that it cannot write to."""
+
+
+class _InstalledEntries(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_ReadOnlyLocator,)
+
+
+class _InstalledCache(FunctionCache):  # type: ignore[misc]
+    """What lies beside the source, for a user who may only read it, as in a container's image."""
+
+    _impl_class = _InstalledEntries
+
+
+def has_writable_cache() -> bool:
+    with suppress(RuntimeError):
+        return bool(FunctionCache(stamp))
+    return False
 
 
 class LoopCache(NullCache):  # type: ignore[misc]
@@ -29,25 +51,27 @@ class LoopCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Whatever is wrong with a cache entry, compiling again is the remedy.
-        with suppress(Exception):
-            if compiled := self._on_disk(signature).load_overload(signature, context):
-                return compiled
+        chosen = bool(numba.config.CACHE_DIR) and has_writable_cache()
+        for kind in (FunctionCache,) if chosen else (FunctionCache, _InstalledCache):
+            with suppress(Exception):
+                if compiled := self._on_disk(signature, kind).load_overload(signature, context):
+                    return compiled
         notify(f"Compiling {self._function.__name__.strip('_')} for first use...")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError, RuntimeError):  # Numba's way of saying "no writable folder"
-            entry = self._on_disk(signature)
+            entry = self._on_disk(signature, FunctionCache)
             entry.flush()
             entry.save_overload(signature, compiled)
 
-    def _on_disk(self, signature: Any) -> Any:
+    def _on_disk(self, signature: Any, kind: Any) -> Any:
         # An entry to each variant: processes that share an index can swap each other's code.
         machine = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
         variant = _digest(f"{tuple(signature)} {machine} {numba.config.BOUNDSCHECK}".encode())
         module = sys.modules[self._function.__module__]
         name = f"{module.__name__}.{self._function.__name__}.{sys.implementation.cache_tag}"
-        entry = FunctionCache(self._function)
+        entry = kind(self._function)
         entry._cache_file = IndexDataCacheFile(
             entry.cache_path, f"{name}.{variant[:12]}", stamp(module)
         )

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.config import config_context
+from hopkit.engine.process import serial_blas
 from hopkit.engine.shipping import pack, unpack
 
 SPARE_BYTES = 1 << 30  # of earlier jobs' arrays, past those of the latest

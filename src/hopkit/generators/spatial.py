@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas, serial_openmp
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_choice, check_count, check_positive
 from hopkit.generators.assembly import from_sorted, require_size
@@ -112,13 +112,12 @@ class _Space:
         """Call ``ask(index, rows)`` on chunks of the points."""
         n, width = self.rows.shape
         from sklearn.neighbors import NearestNeighbors
-        from threadpoolctl import threadpool_limits
 
         centred = self.rows - self.rows.mean(axis=0)  # its products lose less in rounding
         index = NearestNeighbors(algorithm="brute", p=self.power).fit(centred)
 
         def search(start: int, stop: int) -> Any:
-            with threadpool_limits(1, "openmp"):
+            with serial_openmp():
                 return ask(index, centred[start:stop])
 
         with serial_blas():

@@ -69,6 +69,8 @@ def from_graphs(
     """
     if is_one_graph(graphs) or isinstance(graphs, str) or not isinstance(graphs, Iterable):
         raise HopkitError("expected a GraphSet or a list of graphs")
+    if isinstance(graphs, tuple) and graphs and isinstance(graphs[0], GraphSet):
+        raise HopkitError("this is a set with its labels; unpack it: graphs, y = read_graphs(...)")
     graphs = [x if hasattr(type(x), "is_multigraph") else as_graph(x) for x in graphs]
     directions = {x.directed if isinstance(x, Graph) else x.is_directed() for x in graphs}
     if len(directions) > 1:

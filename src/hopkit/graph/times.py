@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from hopkit.engine.process import own_warning_filters
 from hopkit.errors import HopkitError
 
 
@@ -45,7 +46,8 @@ def reads_two_ways(text: str) -> bool:
 
 
 def _layouts(example: str) -> list[str]:
-    with warnings.catch_warnings(action="ignore"):
+    with own_warning_filters():
+        warnings.filterwarnings("ignore", "Parsing dates in")
         guesses = [guess_datetime_format(example, dayfirst=first) for first in (False, True)]
     layouts = [guess for guess in dict.fromkeys(guesses) if guess]
     if not layouts:  # pandas guesses neither clock times nor two-digit years

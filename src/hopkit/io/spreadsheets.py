@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from hopkit.engine.limits import require_memory
+from hopkit.engine.process import own_warning_filters
 from hopkit.errors import HopkitError
 from hopkit.io.formulas import escape
 
@@ -30,7 +31,8 @@ def _workbook(content: bytes, name: str) -> Iterator[Any]:
                 f"reading {name}",
                 "save it as CSV",
             )
-        with warnings.catch_warnings(action="ignore"):  # about styles and the like
+        with own_warning_filters():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like
             yield openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     except (HopkitError, MemoryError):
         raise

@@ -130,6 +130,10 @@ def _parquet(path: PathLike) -> Iterator[Any]:
     """One file, or the files of a folder in the order of their names."""
     import pyarrow.dataset
 
+    if any(Path(path).expanduser().glob("*_graph_indicator.txt*")):
+        raise HopkitError(
+            f"{path} holds a set of graphs, for predict-graphs, kernel or read_graphs"
+        )
     try:
         parts = pyarrow.dataset.dataset(Path(path).expanduser())
         if not parts.files:

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from hopkit.arrays import Array, frozen, offsets
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import loop
 from hopkit.engine.config import executor
 from hopkit.engine.limits import require_memory
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import Output, run
 from hopkit.graph.csr import CSR
 from hopkit.primitives.access import row

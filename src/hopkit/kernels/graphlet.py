@@ -35,13 +35,13 @@ _WRAP_SAFE_NODES = 3000  # up to here, a count times the divisor fits in int64
 
 @dataclass(eq=False, repr=False)
 class GraphletKernel(CountingKernel):
-    """Counts the induced subgraphs on k nodes of each shape: 4, 11 or 34 for k = 3, 4 or 5.
+    """Counts the induced subgraphs of each shape: 4, 11 or 34 for a size of 3, 4 or 5 nodes.
 
     Directions and self-loops are ignored (Shervashidze et al., AISTATS 2009).
 
     Args:
         connected: Count only the connected shapes. The others mostly tell the graph's size.
-        node_labels: For k = 3, count paths and triangles by their node labels.
+        node_labels: For size 3, count paths and triangles by their node labels.
         frequencies: Divide each graph's counts by their sum.
 
     >>> import networkx as nx
@@ -50,7 +50,7 @@ class GraphletKernel(CountingKernel):
     {'3-path': 2.0, 'triangle': 0.0, 'node + edge': 2.0, 'node + node + node': 0.0}
     """
 
-    k: int = 3
+    size: int = 3
     _: KW_ONLY
     connected: bool = False
     node_labels: bool = False
@@ -58,10 +58,12 @@ class GraphletKernel(CountingKernel):
     normalize: bool = False
 
     def count(self, graphs: GraphSet) -> Counts:
-        if check_count("k", self.k) not in ((3,) if self.node_labels else N_ORBITS):
-            raise HopkitError(f"k must be 3, 4 or 5, and 3 with node_labels, not {self.k!r}")
+        if check_count("size", self.size) not in ((3,) if self.node_labels else N_ORBITS):
+            raise HopkitError(f"size must be 3, 4 or 5, and 3 with node_labels, not {self.size!r}")
         counts = (
-            _labelled(graphs) if self.node_labels else _unlabelled(graphs, self.k, self.connected)
+            _labelled(graphs)
+            if self.node_labels
+            else _unlabelled(graphs, self.size, self.connected)
         )
         if not self.frequencies:
             return counts

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array, frozen
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import inline, loop
+from hopkit.engine.process import serial_blas
 from hopkit.links.nearest import nearest_nodes
 from hopkit.primitives.random import STEP, below, mix, seed_from
 

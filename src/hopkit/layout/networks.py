@@ -6,8 +6,8 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial.distance import cdist
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.limits import require_memory
+from hopkit.engine.process import serial_blas
 from hopkit.graph.build import build_graph
 from hopkit.graph.graph import Graph
 from hopkit.primitives.random import seed_from

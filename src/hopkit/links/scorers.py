@@ -6,9 +6,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from hopkit.arrays import Array, frozen
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import loop
 from hopkit.engine.limits import require_time
+from hopkit.engine.process import serial_blas
 from hopkit.graph.pairs import Pairs
 from hopkit.links.best import Heaps, Ranking, Request, collect, heap_start, offer
 from hopkit.primitives.vectors import at_least, load, zeros

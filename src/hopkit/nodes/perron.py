@@ -6,13 +6,15 @@ Every method here starts from that vector, so they agree. Memory is linear in th
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
 from hopkit.engine.compiler import loop
+from hopkit.engine.process import serial_blas
 from hopkit.errors import HopkitError
 from hopkit.graph.csr import CSR
 from hopkit.nodes.components import strong_labels
@@ -24,6 +26,7 @@ Product = Callable[[Array], Array]
 DENSE_NODES = 64  # up to here, squaring the matrix is quicker than iterating from Python
 KEPT_VECTORS = 48
 POWER_STEPS = 300
+FACTORED_NODES, MOST_SHIFTS, SOLVES_PER_SHIFT = 2000, 100, 6
 
 
 def leading(incoming: CSR, symmetric: bool, tol: float, max_iter: int) -> tuple[float, Array]:
@@ -32,8 +35,10 @@ def leading(incoming: CSR, symmetric: bool, tol: float, max_iter: int) -> tuple[
     if n <= DENSE_NODES:
         return by_squaring(incoming.to_dense())
     csr, order = evened(incoming)
-    method = by_lanczos if symmetric else _by_powers
-    value, vector = method(lambda vector: times(csr, vector), n, tol, max_iter)
+    product = partial(times, csr)
+    value, vector = (
+        by_lanczos(product, n, tol, max_iter) if symmetric else _directed(csr, tol, max_iter)
+    )
     return value, restored(vector, order)
 
 
@@ -111,9 +116,11 @@ def _lanczos_steps(
         before, vector = vector, following
 
 
-def _by_powers(product: Product, n: int, tol: float, max_iter: int) -> tuple[float, Array]:
-    """Plain iteration settles most graphs quickly. ARPACK finishes the rest from where it got."""
+def _directed(csr: CSR, tol: float, max_iter: int) -> tuple[float, Array]:
+    """Plain iteration settles most graphs quickly. The rest are solved for, or left to ARPACK."""
     from scipy.sparse import linalg
+
+    n, product = csr.n_nodes, partial(times, csr)
 
     def settled(vector: Array) -> tuple[bool, float, Array]:
         image = product(vector)
@@ -129,18 +136,47 @@ def _by_powers(product: Product, n: int, tol: float, max_iter: int) -> tuple[flo
         # The shift stops a periodic graph from cycling.
         add_multiples(vector, 0.25, 1 / value, image, 0.0, image)
         vector *= dot(vector, vector) ** -0.5
-    if max_iter > POWER_STEPS:
+    if max_iter <= POWER_STEPS:
+        raise not_converged(max_iter)
+
+    def guesses() -> Iterator[Array]:
+        if n <= FACTORED_NODES or len(csr.indices) <= 1.2 * n:  # or the factors could fill up
+            yield from _inverse_steps(csr)
         operator = linalg.LinearOperator((n, n), product, dtype=np.float64)
         options = {"which": "LR", "v0": vector, "tol": tol / 10, "maxiter": max_iter // 20}
-        try:
-            with serial_blas():
-                vector = _unit(np.abs(linalg.eigs(operator, 1, **options)[1][:, 0]))
-        except linalg.ArpackError:
-            raise not_converged(max_iter) from None
-        is_done, value, _ = settled(vector)
-        if is_done:
-            return value, vector
+        with suppress(linalg.ArpackError):
+            yield np.abs(linalg.eigs(operator, 1, **options)[1][:, 0])
+
+    with serial_blas():
+        for guess in map(_unit, guesses()):
+            is_done, value, _ = settled(guess)
+            if is_done:
+                return value, guess
     raise not_converged(max_iter)
+
+
+def _inverse_steps(csr: CSR) -> Iterator[Array]:
+    """Solve with shifts that fall toward the eigenvalue from above (Noda, 1971).
+
+    It also works where tied cycles lie one after another, on which iteration crawls.
+    """
+    from scipy import sparse
+
+    matrix, shift = csr.to_scipy().tocsc(), 1.01 * csr.row_sums().max()
+    for _ in range(MOST_SHIFTS):
+        shifted = shift * sparse.eye_array(csr.n_nodes, format="csc") - matrix
+        try:  # without pivoting, no entry can turn negative
+            solve = sparse.linalg.splu(shifted, diag_pivot_thresh=0, relax=1, panel_size=1).solve
+        except RuntimeError:  # the shift has reached the eigenvalue
+            return
+        vector = np.ones(csr.n_nodes)
+        for _ in range(SOLVES_PER_SHIFT):
+            before = vector / vector.max()
+            vector = solve(before)
+        if not 0 < vector.min() <= vector.max() < np.inf:
+            return
+        shift -= 0.99 * np.min(before / vector)
+        yield vector / vector.max()
 
 
 def _unit(vector: Array) -> Array:

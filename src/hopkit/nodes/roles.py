@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_count
 from hopkit.graph.graph import Graph

@@ -6,7 +6,7 @@ import pandas as pd
 from hopkit.arrays import Array
 from hopkit.embedding.blocks import as_block, to_unit_rows
 from hopkit.embedding.prone import ProNE
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import run
 from hopkit.graph.graph import Graph
 from hopkit.layout.maps import map_of

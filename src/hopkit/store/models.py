@@ -40,7 +40,7 @@ _HOMES = {
     "kernels.shortest_path": "ShortestPathKernel",
     "kernels.weisfeiler_lehman": "WeisfeilerLehmanKernel",
     "tasks.graphs.estimators": "GraphClassifier GraphRegressor",
-    "tasks.graphs.parts": "KernelPart TreePart",
+    "tasks.graphs.parts": "ForestPart KernelPart TreePart",
     "tasks.graphs.pooling": "Schema",
     "tasks.labels": "Labels",
     "tasks.links.edge_inputs": "EdgeInputs",

@@ -8,13 +8,13 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import own_warning_filters, serial_blas
 
 
 @contextmanager
 def fitting() -> Iterator[None]:
     """Repeatable, and quiet about rare classes."""
-    with serial_blas(), warnings.catch_warnings():
+    with serial_blas(), own_warning_filters():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings(
             "ignore", "The number of unique classes|Some inputs do not have OOB"

@@ -33,7 +33,7 @@ def to_pyg(
             Several labels to a node become a 0/1 matrix. Floats stay, with NaN for an unknown.
         masks: Ids or a mask for each name: ``{"train": ids}`` gives `train_mask`.
     """
-    torch, geometric = import_extra("torch"), import_extra("torch_geometric.data")
+    geometric, torch = import_extra("torch_geometric.data"), import_extra("torch")
     split, whole = (graph, graph.train) if isinstance(graph, Split) else (None, as_graph(graph))
     csr, n = whole.csr, whole.n_nodes
     arrays: dict[str, Any] = {"edge_index": np.array([csr.owners(), csr.indices], np.int64)}

@@ -15,9 +15,10 @@ from hopkit.arrays import Array
 from hopkit.graph.graph_set import GraphSet
 from hopkit.kernels.base import CountingKernel
 from hopkit.tasks.graphs.pooling import Schema
-from hopkit.tasks.trees import Trees, fit_trees
+from hopkit.tasks.trees import Trees, fit_forest, fit_trees
 
 MOST_STEPS = 200_000  # of an SVM's solver
+MOST_PATTERNS = 2000
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,20 @@ class TreePart:
         return np.transpose(
             [np.full(len(rows), -5.0) if x is None else x.predict(rows) for x in self.trees]
         )
+
+
+@dataclass(frozen=True)
+class ForestPart:
+    kernel: CountingKernel
+    columns: Array  # of its feature map
+    forests: list[Trees]
+
+    def scores(self, graphs: GraphSet) -> Array:
+        return self.of_counts(self.kernel.feature_map(graphs))
+
+    def of_counts(self, counts: Any) -> Array:
+        rows = counts[:, self.columns].astype(np.float32).toarray()
+        return np.transpose([forest.predict(rows) for forest in self.forests])
 
 
 class Learner(Protocol):
@@ -113,3 +128,22 @@ class TreeLearner:
 
     def scores(self, part: TreePart, train: Array, test: Array) -> Array:
         return part.of_rows(self.rows[test])
+
+
+class ForestLearner:
+    """A random forest on the counts of the commonest patterns."""
+
+    def __init__(self, kernel: CountingKernel, graphs: GraphSet, seed: int) -> None:
+        self.kernel, self.counts, self.seed = kernel, kernel.fit(graphs).feature_map(graphs), seed
+
+    def fit(self, train: Array, targets: Array, cost: float) -> ForestPart:
+        support = np.bincount(self.counts[train].indices, minlength=self.counts.shape[1])
+        columns = np.argsort(-support, kind="stable")[
+            : min(MOST_PATTERNS, max(1, np.sum(support > 1)))
+        ]
+        rows = self.counts[train][:, columns].astype(np.float32).toarray()
+        values = 4.0 * targets - 2 if targets.dtype == np.bool_ else targets  # about as log odds
+        return ForestPart(self.kernel, columns, [fit_forest(rows, y, self.seed) for y in values.T])
+
+    def scores(self, part: ForestPart, train: Array, test: Array) -> Array:
+        return part.of_counts(self.counts[test])

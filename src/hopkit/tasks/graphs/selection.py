@@ -1,7 +1,8 @@
 """Choosing a graph model by cross-validation within its training graphs.
 
 Every learner's out-of-fold scores are calibrated, and compared by the log loss or squared error
-that is left. The best kernel, the trees, or both together are then fitted to all those graphs.
+that is left. The best kernel, the trees, or both together are then fitted to all those graphs. A
+small set gets their mean with a forest, unless one of those is clearly better.
 """
 
 from typing import Any, NamedTuple
@@ -18,10 +19,12 @@ from hopkit.kernels.shortest_path import ShortestPathKernel
 from hopkit.kernels.weisfeiler_lehman import WeisfeilerLehmanKernel
 from hopkit.tasks.blending import Kind, Mixture, Prior, fit_mixture
 from hopkit.tasks.fitting import deal
-from hopkit.tasks.graphs.parts import KernelLearner, Learner, TreeLearner
+from hopkit.tasks.graphs.parts import ForestLearner, KernelLearner, Learner, TreeLearner
 from hopkit.tasks.graphs.pooling import Schema
 
-LABEL_COUNTS, TREES = "label counts", "pooled features"
+LABEL_COUNTS, TREES, FOREST = "label counts", "pooled features", "WL forest"
+MOST_FOR_FOREST = 500  # graphs; among so few, validation cannot tell close learners apart
+CLEAR_LEAD = 4.0  # in log likelihood
 MOST_FOR_GRAM = 6000  # graphs
 MOST_FOR_CHOOSING = 30_000
 USUAL_COST, OTHER_COSTS = 3.0, (0.3, 30.0)
@@ -35,7 +38,7 @@ def learners_for(graphs: GraphSet, schema: Schema, seed: int) -> dict[str, Learn
     kernels: dict[str, Any] = {}
     for kind in ("subtree", "assignment"):
         for n_iter in (1, 3) if is_large else (1, 2, 5):
-            kernels[f"WL {kind}, {n_iter}"] = WeisfeilerLehmanKernel(
+            kernels[f"WL {kind} (depth {n_iter})"] = WeisfeilerLehmanKernel(
                 n_iter, kind=kind, normalize=True
             )
     if schema.with_paths and not is_large:
@@ -44,6 +47,8 @@ def learners_for(graphs: GraphSet, schema: Schema, seed: int) -> dict[str, Learn
         x: KernelLearner(kernel, graphs, is_large) for x, kernel in kernels.items()
     }
     learners[LABEL_COUNTS] = KernelLearner(LabelKernel(), graphs, is_explicit=True)
+    if len(graphs) <= MOST_FOR_FOREST:
+        learners[FOREST] = ForestLearner(WeisfeilerLehmanKernel(3), graphs, seed)
     return {**learners, TREES: TreeLearner(schema, graphs, seed)}
 
 
@@ -82,11 +87,16 @@ def choose(learners: dict[str, Learner], train: Array, y: Array, seed: int) -> C
     scores: dict[tuple[str, float], Array] = {}
     trials: dict[tuple[tuple[str, float], ...], Mixture] = {}
 
-    def mix(*options: tuple[str, float]) -> None:
+    def mix(*options: tuple[str, float], equally: bool = False) -> None:
         kind: Kind = "number" if is_number else "single"
         own = [_widened(scores[option], kind) for option in options]
+        own = [np.mean(own, axis=0)] if equally else own
         mixture = fit_mixture(own, (targets if is_number else y)[sample], kind, PRIOR)
-        trials[options] = mixture._replace(loss=mixture.loss + len(options))  # as in the AIC
+        shares = len(options) // len(own)
+        trials[options] = mixture._replace(
+            weights=mixture.weights.repeat(shares) / shares,
+            loss=mixture.loss + len(own),  # as in the AIC
+        )
 
     def attempt(options: list[tuple[str, float]]) -> list[tuple[str, float]]:
         """Try more options, and return all kernels so far from the best."""
@@ -95,13 +105,17 @@ def choose(learners: dict[str, Learner], train: Array, y: Array, seed: int) -> C
         ):
             scores[option] = own
             mix(option)
-        return sorted((x for x in scores if x[0] != TREES), key=lambda option: trials[option,].loss)
+        kernels = (option for option in scores if option[0] not in (TREES, FOREST))
+        return sorted(kernels, key=lambda option: trials[option,].loss)
 
     ranked = attempt([(name, USUAL_COST) for name in learners])
     ranked = attempt([(name, cost) for name, _ in ranked[:2] for cost in OTHER_COSTS])
     if ranked and TREES in learners:
         mix(ranked[0], (TREES, USUAL_COST))
     best = min(trials, key=lambda options: trials[options].loss)
+    if FOREST in learners:
+        mix(*(together := (ranked[0], (TREES, USUAL_COST), (FOREST, USUAL_COST))), equally=True)
+        best = best if trials[best].loss + CLEAR_LEAD < trials[together].loss else together
     parts, mixture = [learners[name].fit(train, targets, cost) for name, cost in best], trials[best]
     names = [" + ".join(name for name, _ in options) for options in trials]
     losses = (

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hopkit.arrays import Array
 from hopkit.display import Described, listed
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import each
 from hopkit.errors import HopkitError, check_count
 from hopkit.graph.accepting import HoldsGraph

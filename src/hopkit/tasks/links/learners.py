@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from sklearn.base import clone
 
 from hopkit.arrays import Array
-from hopkit.engine.blas import serial_blas
+from hopkit.engine.process import serial_blas
 from hopkit.engine.runner import each, run
 from hopkit.errors import HopkitError
 from hopkit.tasks.trees import Trees, fit_trees
