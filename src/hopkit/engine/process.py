@@ -5,10 +5,10 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 
 class _Shared:
@@ -47,5 +47,19 @@ def serial_openmp() -> Any:
     return _one_thread("openmp")
 
 
-serial_blas = _Shared(lambda: _one_thread("blas"))  # its sums vary likewise
+@contextmanager
+def _limited_blas() -> Iterator[None]:
+    # threadpoolctl obeys only the first thread to set a limit, and another may have to lift it.
+    let_go = partial(OpenBLASController.clear_controlling_thread, force=True)
+    let_go()
+    limit = _one_thread("blas")
+    try:
+        yield
+    finally:
+        let_go()
+        limit.restore_original_limits()
+        let_go()
+
+
+serial_blas = _Shared(_limited_blas)  # its sums vary likewise
 own_warning_filters = _Shared(warnings.catch_warnings)  # those added within are undone

@@ -141,7 +141,7 @@ def _directed(csr: CSR, tol: float, max_iter: int) -> tuple[float, Array]:
 
     def guesses() -> Iterator[Array]:
         if n <= FACTORED_NODES or len(csr.indices) <= 1.2 * n:  # or the factors could fill up
-            yield from _inverse_steps(csr)
+            yield _by_inverses(csr)
         operator = linalg.LinearOperator((n, n), product, dtype=np.float64)
         options = {"which": "LR", "v0": vector, "tol": tol / 10, "maxiter": max_iter // 20}
         with suppress(linalg.ArpackError):
@@ -155,7 +155,7 @@ def _directed(csr: CSR, tol: float, max_iter: int) -> tuple[float, Array]:
     raise not_converged(max_iter)
 
 
-def _inverse_steps(csr: CSR) -> Iterator[Array]:
+def _by_inverses(csr: CSR) -> Array:
     """Solve with shifts that fall toward the eigenvalue from above (Noda, 1971).
 
     It also works where tied cycles lie one after another, on which iteration crawls.
@@ -163,20 +163,24 @@ def _inverse_steps(csr: CSR) -> Iterator[Array]:
     from scipy import sparse
 
     matrix, shift = csr.to_scipy().tocsc(), 1.01 * csr.row_sums().max()
+    best = np.ones(csr.n_nodes)
     for _ in range(MOST_SHIFTS):
         shifted = shift * sparse.eye_array(csr.n_nodes, format="csc") - matrix
         try:  # without pivoting, no entry can turn negative
             solve = sparse.linalg.splu(shifted, diag_pivot_thresh=0, relax=1, panel_size=1).solve
         except RuntimeError:  # the shift has reached the eigenvalue
-            return
+            break
         vector = np.ones(csr.n_nodes)
         for _ in range(SOLVES_PER_SHIFT):
             before = vector / vector.max()
             vector = solve(before)
         if not 0 < vector.min() <= vector.max() < np.inf:
-            return
-        shift -= 0.99 * np.min(before / vector)
-        yield vector / vector.max()
+            break
+        best, gap = vector / vector.max(), np.min(before / vector)
+        if gap < 1e-12 * shift:
+            break
+        shift -= 0.99 * gap
+    return best
 
 
 def _unit(vector: Array) -> Array:
