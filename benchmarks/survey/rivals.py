@@ -126,7 +126,6 @@ RIVALS = [
     ("NetworKit", "resource_allocation", _scored_pairs("ResourceAllocationIndex")),
     ("NetworKit", "preferential_attachment", _scored_pairs("PreferentialAttachmentIndex")),
     ("igraph", "ego_networks", _plain(_egos)),
-    ("igraph", "find_isomorphism", _plain(lambda g: g.isomorphic_bliss(g, True))),
     ("igraph", "from_networkx", lambda g, x: partial(type(g).from_networkx, x.graph.to_networkx())),
     (
         "igraph",

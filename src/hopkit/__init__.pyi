@@ -8,10 +8,10 @@ from .communities.detection import community_hierarchy as community_hierarchy
 from .communities.detection import label_propagation as label_propagation
 from .communities.detection import leiden as leiden
 from .communities.detection import louvain as louvain
+from .communities.instances import motif_instances as motif_instances
 from .communities.local import local_community as local_community
 from .communities.lookalike import compare_graphs as compare_graphs
 from .communities.lookalike import graph_like as graph_like
-from .communities.motifs import motif_instances as motif_instances
 from .communities.motifs import motifs as motifs
 from .communities.quality import community_agreement as community_agreement
 from .communities.quality import community_summary as community_summary

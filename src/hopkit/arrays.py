@@ -31,3 +31,22 @@ def offsets(counts: Array) -> Array:
     starts = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=starts[1:])
     return starts
+
+
+def distinct(numbers: npt.ArrayLike) -> Array:
+    """As `np.unique`, whose hash table is many times slower on integers than sorting."""
+    ordered = np.sort(numbers, axis=None)
+    return np.asarray(ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]])
+
+
+def is_among(keys: Array, others: Array) -> Array:
+    """As `np.isin`, which is slow on integers that lie far apart."""
+    ordered = np.sort(others)
+    if not len(ordered):
+        return np.zeros(len(keys), np.bool_)
+    return np.asarray(ordered[np.minimum(ordered.searchsorted(keys), len(ordered) - 1)] == keys)
+
+
+def stable_order(counts: Array) -> Array:
+    """A stable `argsort`. NumPy sorts keys of up to 16 bits by radix, in linear time."""
+    return np.argsort(counts.astype(np.min_scalar_type(counts.max(initial=0))), kind="stable")

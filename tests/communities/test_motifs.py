@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 
 import hopkit as hk
-from hopkit.communities.motifs import CONNECTED_TRIADS
+from hopkit.communities.census import CONNECTED_TRIADS
 from hopkit.nodes.graphlets.catalogue import GRAPHLETS
 from tests.communities.test_groups import without_loops
 from tests.support import networks

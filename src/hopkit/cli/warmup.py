@@ -58,6 +58,7 @@ def warmup() -> None:
         hk.write_report(graph, Path(folder, "report.html"))
         hk.color_refinement(graph)
         hk.label_propagation(graph), hk.local_community(graph, 0), hk.densest_subgraph(graph)
+        hk.motif_instances(graph, "triangle")
         hk.watts_strogatz_graph(9, 2, 0.5)
         hk.graph_like(graph), hk.ego_networks(graph), hk.motif_instances(graph, "3-path")
         hk.motifs(hk.rmat_graph(4, 9, directed=True), n_random=1)

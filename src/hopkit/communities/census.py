@@ -38,6 +38,15 @@ TRIADS = {
     "210": "01 12 21 02 20",
     "300": "01 10 12 21 02 20",
 }
+CONNECTED_TRIADS = list(TRIADS)[3:]
+
+
+def motif_counts(graph: Graph, size: int | None) -> pd.Series:
+    if not graph.directed:
+        return graphlet_counts(graph, 4 if size is None else size).iloc[1:]
+    if size not in (None, 3):
+        raise HopkitError("directed motifs have 3 nodes; for more, use the graph without direction")
+    return triad_census(graph)[CONNECTED_TRIADS]
 
 
 @takes_graphs

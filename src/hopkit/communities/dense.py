@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, frozen
+from hopkit.arrays import Array, distinct, frozen, is_among
 from hopkit.engine.compiler import loop
 from hopkit.errors import check_count
 from hopkit.graph.accepting import takes_graphs
@@ -42,8 +42,8 @@ def k_truss(graph: Graph, k: int | None = None) -> Graph:
     kept, rows = [end[is_kept] for end in graph.endpoints()], rows_of(graph)
     keys = edge_keys(rows["source"].to_numpy(), rows["target"].to_numpy(), graph.directed)
     return from_rows(
-        graph, rows[np.isin(keys, edge_keys(kept[0], kept[1], graph.directed))]
-    ).subgraph(graph.ids[np.unique(kept)])
+        graph, rows[is_among(keys, edge_keys(kept[0], kept[1], graph.directed))]
+    ).subgraph(graph.ids[distinct(kept)])
 
 
 class Densest(NamedTuple):

@@ -16,7 +16,7 @@ from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_count, check_positive
 from hopkit.graph.accepting import takes_graphs
 from hopkit.graph.graph import Graph
-from hopkit.graph.ids import as_index, as_words, check_most_match, locate, some_of
+from hopkit.graph.ids import as_index, as_words, check_most_match, intern, locate, some_of
 from hopkit.primitives.access import span
 
 
@@ -44,16 +44,18 @@ def memberships(groups: Any) -> pd.Series:
 def partition(graph: Graph, communities: Any) -> tuple[Array, pd.Index]:
     """Each node's community as a number, and the communities' names."""
     given = memberships(communities)
-    positions = (
-        np.arange(graph.n_nodes) if given.index.equals(graph.ids) else graph.positions(given.index)
-    )
-    if (is_wrong := np.bincount(positions, minlength=graph.n_nodes) != 1).any():
-        raise HopkitError(
-            f"each node must be in one community, and {some_of(graph.ids[is_wrong])} is not"
-        )
-    labels = np.empty(graph.n_nodes, np.uint32)
-    labels[positions], names = pd.factorize(given, sort=True)
-    return labels, names.rename("community")
+    if not given.index.equals(graph.ids):
+        positions = graph.positions(given.index)
+        if (is_wrong := np.bincount(positions, minlength=graph.n_nodes) != 1).any():
+            raise HopkitError(
+                f"each node must be in one community, and {some_of(graph.ids[is_wrong])} is not"
+            )
+        given = given.iloc[np.argsort(positions)]
+    if given.dtype == np.int64:
+        names, [labels] = intern([given.to_numpy()])
+    else:
+        labels, names = pd.factorize(given, sort=True)
+    return np.array(labels, np.uint32), names.rename("community")
 
 
 class _Weights(NamedTuple):
@@ -74,7 +76,8 @@ class _Weights(NamedTuple):
             sums,
             cost=4 + len(level.indices) / max(1, len(labels)),
         )
-        leaving, outward, inward = (np.bincount(labels, x) for x in (sums[1], *level.masses.T))
+        leaving, outward, inward = totals = np.zeros((3, labels.max(initial=0) + bool(len(labels))))
+        _add_up(level, labels, sums[1], totals)
         return cls(sums[0], outward + inward - leaving, leaving, outward, inward)
 
     def conductance(self) -> Array:
@@ -188,3 +191,11 @@ def _split_weights(start: int, stop: int, level: Level, labels: Array, sums: Arr
             inside += value * (labels[other] == labels[node])
             outside += value * (labels[other] != labels[node])
         sums[0, node], sums[1, node] = inside, outside
+
+
+@loop
+def _add_up(level: Level, labels: Array, leaving: Array, totals: Array) -> None:
+    for node, label in enumerate(labels):
+        totals[0, label] += leaving[node]
+        totals[1, label] += level.masses[node, 0]
+        totals[2, label] += level.masses[node, 1]

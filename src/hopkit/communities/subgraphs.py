@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, frozen, offsets
+from hopkit.arrays import Array, distinct, frozen, offsets
 from hopkit.communities.quality import memberships
 from hopkit.engine.compiler import loop
 from hopkit.engine.limits import require_memory
@@ -19,7 +19,7 @@ from hopkit.graph.graph_set import GraphSet
 from hopkit.graph.ids import as_index
 from hopkit.nodes.products import times
 from hopkit.primitives.access import row, span
-from hopkit.primitives.search import find
+from hopkit.primitives.search import SEARCH_COST, find
 
 
 @takes_graphs
@@ -39,7 +39,7 @@ def subgraphs(graph: Graph, groups: Any, *, boundary: bool = True) -> GraphSet:
     """
     given = memberships(groups)
     codes, names = pd.factorize(given, sort=isinstance(groups, pd.Series))
-    keys = np.unique(codes.astype(np.int64) << 32 | graph.positions(given.index))
+    keys = distinct(codes.astype(np.int64) << 32 | graph.positions(given.index))
     bounds = offsets(np.bincount(keys >> 32, minlength=len(names)))
     return _cut_out(graph, bounds, keys & 0xFFFFFFFF, as_index(names), boundary)
 
@@ -127,12 +127,13 @@ def _induced(csr: CSR, bounds: Array, members: Array) -> tuple[CSR, Array]:
         10 * np.minimum(csr.degrees()[members], np.repeat(np.diff(bounds), np.diff(bounds))) + 10
     )[bounds]
     shared = len(bounds) - 1, csr.unweighted(), bounds, members
-    run(_match_rows, *shared, counts, nothing.astype(np.uint32), nothing, cost=cost)
+    options: dict[str, Any] = {"cost": cost, "scratch": lambda: (np.zeros(csr.n_nodes, np.uint32),)}
+    run(_match_rows, *shared, counts, nothing.astype(np.uint32), nothing, **options)
     indptr = offsets(counts)
     require_memory(40 * indptr[-1], "these subgraphs", "take fewer or smaller groups")
     indices, slots = np.empty(indptr[-1], np.uint32), np.empty(indptr[-1], np.int64)
     if len(slots):
-        run(_match_rows, *shared, indptr[:-1].copy(), indices, slots, cost=cost)
+        run(_match_rows, *shared, indptr, indices, slots, **options)
     return CSR(frozen(indptr), frozen(indices)), slots
 
 
@@ -146,21 +147,28 @@ def _match_rows(
     cursors: Array,
     indices: Array,
     slots: Array,
+    places: Array,
 ) -> None:
-    """With no room in `slots` it only counts. The shorter list is searched for in the longer."""
+    """With no room in `slots` it only counts. A hub's row is searched, and others are read."""
     for group in range(start, stop):
         own = span(members, bounds[group], bounds[group + 1] - bounds[group])
+        for at, node in enumerate(own):
+            places[node] = at + 1
         for member in range(bounds[group], bounds[group + 1]):
-            theirs = row(csr.indptr, csr.indices, members[member])
-            out = cursors[member] if len(slots) else 0
-            for at in range(min(len(own), len(theirs))):
-                if len(own) < len(theirs):
-                    inner, outer = at, find(theirs, own[at])
-                else:
-                    inner, outer = find(own, theirs[at]), at
-                if min(inner, outer) >= 0:
-                    if len(slots):
-                        indices[out] = bounds[group] + inner
-                        slots[out] = csr.indptr[members[member]] + outer
-                    out += 1
-            cursors[member] = out
+            theirs, first = (
+                row(csr.indptr, csr.indices, members[member]),
+                csr.indptr[members[member]],
+            )
+            is_hub = len(theirs) > SEARCH_COST * len(own)
+            out, end = (cursors[member], cursors[member + 1]) if len(slots) else (0, 0)
+            for at in range(len(own) if is_hub else len(theirs)):
+                outer = find(theirs, own[at]) if is_hub else at
+                inner = (at + 1) * (outer >= 0) if is_hub else np.int64(places[theirs[at]])
+                if out < end:
+                    indices[np.uint64(out)] = bounds[group] + inner - 1
+                    slots[np.uint64(out)] = first + outer
+                out += inner > 0
+            if not len(slots):
+                cursors[member] = out
+        for node in own:
+            places[node] = 0

@@ -93,13 +93,9 @@ def _rewire_ring(n: int, reach: int, p: float, seed: int, targets: Array, keys: 
             keys[np.uint64(node * reach + at)] = min(node, far) << 32 | max(node, far)
 
 
-def _merged(known: Array, keys: Array) -> tuple[Array, Array]:
-    """Two sorted lists of distinct keys as one, and which of the second were new."""
-    if not len(known):
-        return keys, np.ones(len(keys), np.bool_)
-    places = known.searchsorted(keys)
-    is_new = known[np.minimum(places, len(known) - 1)] != keys
-    return np.insert(known, places[is_new], keys[is_new]), is_new
+def _merged(known: Array, new: Array) -> Array:
+    """Two sorted lists of different keys as one."""
+    return np.insert(known, known.searchsorted(new), new) if len(known) else new
 
 
 def rmat_graph(
@@ -148,8 +144,8 @@ def rmat_graph(
             new = np.delete(
                 new, np.random.default_rng(seed).choice(len(new), len(new) - missing, replace=False)
             )
-        keys, later = (keys, _merged(later, new)[0]) if len(keys) else (new, later)
-    return from_sorted(numbered(n), _merged(keys, later)[0], directed)
+        keys, later = (keys, _merged(later, new)) if len(keys) else (new, later)
+    return from_sorted(numbered(n), _merged(keys, later), directed)
 
 
 @loop

@@ -87,5 +87,5 @@ def projected_graph(
     counts, indices, values = map(np.concatenate, zip(*parts, strict=True))
     csr = CSR(frozen(offsets(counts)), frozen(indices, np.uint32), frozen(values))
     nodes = graph.nodes.iloc[own.start : own.stop].dropna(axis=1, how="all").reset_index(drop=True)
-    ids = as_index(graph.ids.get_level_values(-1)[own.start : own.stop].tolist())
+    ids = as_index(graph.ids.get_level_values(-1)[own.start : own.stop])
     return Graph(ids, csr, _node_table=nodes if nodes.shape[1] else None)

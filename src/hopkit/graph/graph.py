@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, frozen
+from hopkit.arrays import Array, distinct, frozen
 from hopkit.display import as_html, listed
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import id_column, stem
@@ -187,7 +187,7 @@ class Graph:
             if ids.shape == (self.n_nodes,) and names.is_(self.ids):
                 return np.flatnonzero(ids)
             ids = names[np.asarray(ids)]
-        return np.unique(self.positions(ids))
+        return distinct(self.positions(ids))
 
     def subgraph(self, ids: Any) -> "Graph":
         """The graph induced by some ids or a mask, with attributes, in this graph's order."""

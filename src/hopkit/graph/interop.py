@@ -134,7 +134,8 @@ def _edges_of(graph: Any) -> tuple[Array, Array, list[dict[Hashable, Any]]]:
 
 
 def attribute_table(records: list[dict[Hashable, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(records) if any(records) else pd.DataFrame()
+    names = dict.fromkeys(chain.from_iterable(records))
+    table = pd.DataFrame({name: [record.get(name, np.nan) for record in records] for name in names})
     for name, column in table.select_dtypes(np.float64).items():
         if column.abs().max() >= 2**53:  # integers beside a gap would be rounded
             given = pd.Series([record.get(name) for record in records], dtype=object)

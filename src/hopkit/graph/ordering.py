@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopkit.arrays import Array, frozen, offsets
+from hopkit.arrays import Array, frozen, offsets, stable_order
 from hopkit.engine.compiler import inline, loop
 from hopkit.graph.csr import CSR
 from hopkit.primitives.access import row
@@ -19,7 +19,8 @@ def nearby_order(symmetric: CSR, group: int) -> Array:
     """The nodes component by component, in groups of that size whose members are close together."""
     n = symmetric.n_nodes
     seeds, order = np.empty((2, n + 1), np.uint32)
-    starts = frozen(np.argsort(-symmetric.degrees(), kind="stable"), np.uint32)
+    degrees = symmetric.degrees()
+    starts = frozen(stable_order(degrees.max(initial=0) - degrees), np.uint32)
     _order_nearby(*symmetric[:2], starts, group, np.zeros(n, np.uint8), seeds, order)
     return order[:n]
 

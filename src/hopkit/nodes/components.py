@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, stable_order
 from hopkit.graph.csr import CSR
 from hopkit.graph.graph import Graph
 from hopkit.graph.ordering import component_roots
@@ -28,8 +28,8 @@ def connected_components(graph: Graph, strong: bool = False) -> pd.Series:
 def numbered_by_size(labels: Array) -> Array:
     """Groups renumbered from the largest. Those of one size keep their order."""
     sizes = np.bincount(labels)
-    used = np.flatnonzero(sizes)
-    sizes[used[np.argsort(-sizes[used], kind="stable")]] = np.arange(len(used))
+    used = np.flatnonzero(sizes > 0)
+    sizes[used[stable_order(sizes.max(initial=0) - sizes[used])]] = np.arange(len(used))
     return np.asarray(sizes[labels])
 
 

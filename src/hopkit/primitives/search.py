@@ -6,6 +6,8 @@ from hopkit.arrays import Array
 from hopkit.engine.compiler import inline
 from hopkit.primitives.access import choose
 
+SEARCH_COST = 8  # against looking a node up in an array
+
 
 @inline
 def find(values: Array, wanted: int) -> int:

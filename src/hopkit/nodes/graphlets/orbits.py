@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, frozen, offsets
+from hopkit.arrays import Array, frozen, offsets, stable_order
 from hopkit.engine.config import config_context
 from hopkit.engine.limits import require_time
 from hopkit.errors import HopkitError
@@ -84,9 +84,7 @@ def edge_orbits(graph: Graph, size: int = 4) -> pd.DataFrame:
 
 
 def _by_degree(csr: CSR, size: int) -> tuple[EdgeCounts, Array]:
-    degrees = csr.degrees()
-    # NumPy sorts 16-bit keys by radix, in linear time.
-    order = np.argsort(degrees.astype(np.min_scalar_type(degrees.max(initial=0))), kind="stable")
+    order = stable_order(csr.degrees())
     edges = EdgeCounts(renumbered(csr, order), with_cliques=size > 3)
     cost = edges.triangle_costs[-1] + edges.costs[-1] * (size > 3)
     require_time(cost, f"counting the orbits on {size} nodes", "use a smaller size, or clustering")

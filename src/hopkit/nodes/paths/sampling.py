@@ -16,7 +16,9 @@ SOURCES_TOGETHER = 16  # fewer take as long, which matters on a large graph
 
 def shortfalls(sources: Array, n: int) -> Array:
     """For each node, how many times more other nodes there are than other sources."""
-    return np.asarray((n - 1) / np.maximum(len(sources) - np.bincount(sources, minlength=n), 1))
+    factors = np.full(n, (n - 1) / max(len(sources), 1))
+    factors[sources] = (n - 1) / max(len(sources) - 1, 1)
+    return factors
 
 
 def from_sample(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, distinct, is_among
 from hopkit.errors import HopkitError
 from hopkit.graph.pairs import Pairs, as_pairs
 from hopkit.links.best import Ranking
@@ -91,7 +91,7 @@ def try_methods(
                 "hits": metrics.hits_at_k(scores[0], scores[1], k),
                 "mrr": metrics.mean_reciprocal_rank(*scores),
             }
-    sources = np.unique(links.sources)
+    sources = distinct(links.sources)
     sources = sources[_spaced(len(sources), most)]
     if "ndcg" in wanted:
         request = history.request(k).among(sources)
@@ -110,7 +110,7 @@ def _list_scores(
 ) -> tuple[Array, Array, Array]:
     """For each source: NDCG, recall and the number of hits."""
     listed = ranking.pairs.sources
-    is_hit = np.isin(ranking.pairs.keys(), links.keys())
+    is_hit = is_among(ranking.pairs.keys(), links.keys())
     ranks = (np.arange(len(listed)) - listed.searchsorted(listed))[is_hit]
     places, n_links = sources.searchsorted(listed[is_hit]), np.bincount(links.sources)[sources]
     discounts = metrics.discounts(min(k, max(len(listed), links.size)))

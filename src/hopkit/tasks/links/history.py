@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, distinct
 from hopkit.errors import HopkitError
 from hopkit.graph.columns import find_column, position_of
 from hopkit.graph.graph import Graph
@@ -105,7 +105,7 @@ class History:
     def allowed(self, pairs: Pairs) -> Pairs:
         pairs = pairs if self.graph.directed else Pairs.joined(pairs, pairs.flipped())
         fits = self.ends[0][pairs.sources] & self.ends[1][pairs.targets]
-        return Pairs.from_keys(np.unique(pairs.keys()[fits]))
+        return Pairs.from_keys(distinct(pairs.keys()[fits]))
 
     def once(self, pairs: Pairs) -> Pairs:
         """An undirected pair in one of its directions."""

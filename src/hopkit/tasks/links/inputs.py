@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, distinct
 from hopkit.graph.graph import Graph
 from hopkit.graph.pairs import Pairs, edge_values
 from hopkit.graph.rows import rows_of
@@ -70,8 +70,7 @@ class PairInputs:
             finders.append((Product(ones, strength(graph).to_numpy()), 3 * k))
             finders.append((random_walk(graph.without_direction(), shares[:4]), 3 * k))
         found = [x.best(request._replace(k=size)).pairs.keys() for x, size in finders]
-        keys = np.sort(np.concatenate(found))
-        return Pairs.from_keys(keys[np.diff(keys, prepend=-1) > 0])
+        return Pairs.from_keys(distinct(np.concatenate(found)))
 
     def rows(self, pairs: Pairs) -> Array:
         """A row for each pair: its own features, then those of one end, then the other's.
@@ -80,7 +79,7 @@ class PairInputs:
         """
         columns, nodes = self._pair_columns(pairs), self._node_table
         if self.thorough:
-            nodes = np.hstack([nodes, self._returns(np.union1d(*pairs))])
+            nodes = np.hstack([nodes, self._returns(distinct(pairs))])
         if self.is_symmetric:
             pairs = pairs.flipped(self._ranks[pairs.sources] > self._ranks[pairs.targets])
         rows = np.empty((pairs.size, len(columns) + 2 * nodes.shape[1]), np.float32)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, distinct, is_among
 from hopkit.engine.config import config_context
 from hopkit.engine.progress import progress_bar
 from hopkit.graph.pairs import Pairs
@@ -87,7 +87,7 @@ def learn(history: History, for_lists: bool, estimator: Any, seed: int) -> Learn
             else:
                 pairs, n_used = _any_pairs(history, inputs, links, min(room, share), rng)
             lists = (len(parts) << 32) + pairs.sources.astype(np.int64)
-            parts.append(Examples(inputs.rows(pairs), np.isin(pairs.keys(), links.keys()), lists))
+            parts.append(Examples(inputs.rows(pairs), is_among(pairs.keys(), links.keys()), lists))
             if (room := room - n_used) <= 0:
                 break
     if not parts:
@@ -122,10 +122,10 @@ def _lists(
     inputs: PairInputs, links: Pairs, most: int, rng: np.random.Generator
 ) -> tuple[Pairs, int]:
     """For some nodes that gain a link, their candidates: the links, and a sample of the rest."""
-    sources = np.sort(rng.permutation(np.unique(links.sources))[:most])
+    sources = np.sort(rng.permutation(distinct(links.sources))[:most])
     pairs = inputs.candidates(inputs.history.request(10).among(sources))
     is_kept = rng.random(pairs.size) * pairs.size < NEGATIVES_PER_LIST * len(sources)
-    return pairs.take(is_kept | np.isin(pairs.keys(), links.keys())), len(sources)
+    return pairs.take(is_kept | is_among(pairs.keys(), links.keys())), len(sources)
 
 
 def _any_pairs(

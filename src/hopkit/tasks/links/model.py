@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, is_among
 from hopkit.display import Described
 from hopkit.errors import HopkitError, check_count
 from hopkit.graph.accepting import as_graph
@@ -66,7 +66,7 @@ class Padded:
         if not request.per_node or (sizes == request.k).all():
             return own
         more = popularity(self.history).best(request.among(request.sources[sizes < request.k]))
-        is_new = ~np.isin(more.pairs.keys(), own.pairs.keys())
+        is_new = ~is_among(more.pairs.keys(), own.pairs.keys())
         pairs = Pairs.joined(own.pairs, more.pairs.take(is_new))
         merged = best_of(request, pairs, np.append(own.scores, -1 / more.scores[is_new]))
         return merged._replace(scores=np.maximum(merged.scores, 0))

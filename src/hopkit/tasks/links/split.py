@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopkit.arrays import Array, offsets
+from hopkit.arrays import Array, is_among, offsets
 from hopkit.display import as_html
 from hopkit.engine.limits import require_memory
 from hopkit.errors import HopkitError, check_choice, check_count
@@ -211,4 +211,4 @@ def _given(graph: Graph, rows: pd.DataFrame, pairs: Pairs) -> Array:
     if (is_absent := edge_values(graph.adjacency(None), pairs) == 0).any():
         absent = pd.MultiIndex.from_frame(graph.pair_table(*pairs.take(is_absent)))
         raise HopkitError(f"the test pair {some_of(absent)} is not an edge")
-    return np.isin(edge_keys(*ends_of(rows), False), edge_keys(*pairs, False))
+    return is_among(edge_keys(*ends_of(rows), False), edge_keys(*pairs, False))
