@@ -19,9 +19,11 @@ MOST_SECONDS = 20  # an exact measure that would take longer is left out on that
 inputs = cache(Inputs)
 COMMAND = """
 import sys
-from hopkit.cli.main import run_command
-assert run_command(sys.argv[1:]) == 0
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
+from hopkit.cli.main import main
+try:
+    main()
+finally:
+    print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
 """
 
 

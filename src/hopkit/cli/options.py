@@ -28,7 +28,6 @@ Format = Literal[
     "text", "parquet", "xlsx", "hopkit", "graphml", "gexf", "gml", "json", "pajek", "mtx", "metis",
     "dimacs", "konect", "adjlist", "sif", "matrix",
 ]  # fmt: skip
-Names = Annotated[list[str] | None, Parameter(consume_multiple=True, negative=())]
 Options = Annotated[list[str] | None, Parameter(negative=())]
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal
 from hopkit.cli.options import (
     READING,
     RUNNING,
-    Names,
     Output,
     Reading,
     Running,
@@ -42,7 +41,7 @@ def predict_nodes(
     label: str | None = None,
     node: str | None = None,
     labels_header: bool | None = None,
-    features: Names = None,
+    features: str = "auto",
     n_folds: int = 5,
     reading: Reading = READING,
     running: Running = RUNNING,
@@ -63,7 +62,7 @@ def predict_nodes(
         label: The column of labels, by name or by position from 0; or of numbers, such as x,y.
         node: The column of ids in the labels table.
         labels_header: Whether the labels table opens with names. By default, the content decides.
-        features: By default auto, to choose; or some of embedding, structural, labels, communities,
+        features: auto to choose; or some of embedding, structural, labels, communities,
             attributes and the measures, such as embedding,degree.
         n_folds: Folds of the cross-validation.
     """
@@ -79,7 +78,7 @@ def predict_nodes(
         known = _read_known(labels, graph, task, label, layout)
         is_number, joined = known.ndim == 2, graph.with_nodes(known.index)
         given = attributes and hk.read_attributes(attributes, joined, encoding=reading.encoding)
-        names = listed_names(features) or ["auto"]
+        names = listed_names([features]) or [features]
         parts = names if len(names) > 1 else names[0]
         kind = hk.NodeRegressor if is_number else hk.NodeClassifier
         model = kind(joined, parts, running.random_state, attributes=given)
