@@ -50,10 +50,9 @@ class LoopCache(NullCache):  # type: ignore[misc]
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Whatever is wrong with a cache entry, compiling again is the remedy.
-        chosen = bool(numba.config.CACHE_DIR) and has_writable_cache()
-        for kind in (FunctionCache,) if chosen else (FunctionCache, _InstalledCache):
-            with suppress(Exception):
+        # A folder that the user has named is the only one looked in.
+        for kind in [FunctionCache] + [_InstalledCache] * (not numba.config.CACHE_DIR):
+            with suppress(Exception):  # whatever is wrong with an entry, compiling is the remedy
                 if compiled := self._on_disk(signature, kind).load_overload(signature, context):
                     return compiled
         notify(f"Compiling {self._function.__name__.strip('_')} for first use...")
