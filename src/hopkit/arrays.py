@@ -41,7 +41,10 @@ def distinct(numbers: npt.ArrayLike) -> Array:
 
 def is_among(keys: Array, others: Array) -> Array:
     """As `np.isin`, which is slow on integers that lie far apart."""
-    ordered = np.sort(others)
+    return is_in_sorted(keys, np.sort(others))
+
+
+def is_in_sorted(keys: Array, ordered: Array) -> Array:
     if not len(ordered):
         return np.zeros(len(keys), np.bool_)
     return np.asarray(ordered[np.minimum(ordered.searchsorted(keys), len(ordered) - 1)] == keys)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hopkit.arrays import Array
+from hopkit.arrays import Array, is_in_sorted
 from hopkit.engine.compiler import loop
 from hopkit.engine.runner import run
 from hopkit.errors import HopkitError, check_count
@@ -134,11 +134,7 @@ def rmat_graph(
         drawn.sort()
         new = drawn[np.diff(drawn, prepend=-1) > 0]
         for known in (keys, later):
-            new = (
-                new[known[np.minimum(known.searchsorted(new), len(known) - 1)] != new]
-                if len(known)
-                else new
-            )
+            new = new[~is_in_sorted(new, known)] if len(known) else new
         n_drawn, share_new = n_drawn + len(drawn), max(len(new) / len(drawn), 0.001)
         if len(new) > missing:
             new = np.delete(

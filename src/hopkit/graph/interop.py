@@ -124,9 +124,10 @@ def rows_of_networkx(graph: Any, places: dict[Any, int]) -> tuple[list[Any], CSR
 
 def _edges_of(graph: Any) -> tuple[Array, Array, list[dict[Hashable, Any]]]:
     rows, csr = rows_of_networkx(graph, {node: at for at, node in enumerate(graph)})
-    is_first = (csr.owners() <= csr.indices) | graph.is_directed()
+    owners = csr.owners()
+    is_first = (owners <= csr.indices) | graph.is_directed()
     edges = list(compress(chain.from_iterable(row.values() for row in rows), is_first.tolist()))
-    ends = np.array([csr.owners()[is_first], csr.indices[is_first]])
+    ends = np.array([owners[is_first], csr.indices[is_first]])
     if graph.is_multigraph():
         ends = ends.repeat(np.fromiter(map(len, edges), np.int64, len(edges)), axis=1)
         edges = [data for parallel in edges for data in parallel.values()]
